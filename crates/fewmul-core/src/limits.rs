@@ -1,0 +1,14 @@
+//! Limits on input. Anything past one is refused before work starts.
+
+/// Entries in one operand, or in the result.
+pub const ENTRIES: usize = 4096;
+/// Products in a scheme.
+pub const RANK: usize = 100_000;
+/// Nonzero coefficients in a problem's tensor.
+pub const TERMS: usize = 1 << 22;
+/// Bytes in an input, after decompression.
+pub const BYTES: usize = 256 << 20;
+/// Depth of brackets in an expression.
+pub const DEPTH: usize = 256;
+/// Bits in the numerator or denominator of a number that an expression computes.
+pub const NUMBER_BITS: usize = 1 << 14;

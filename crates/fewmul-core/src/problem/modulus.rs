@@ -1,0 +1,161 @@
+//! Monic polynomials as moduli.
+
+use std::fmt;
+use std::str::FromStr;
+
+use dashu_base::{BitTest, Sign};
+use itertools::iproduct;
+
+use crate::expr::{self, Expr};
+use crate::{Form, Rational, limits};
+
+/// Work allowed for expanding a modulus and its powers, in words of coefficients.
+const WORK_LIMIT: usize = 1 << 20;
+
+/// A monic polynomial in x, of degree at least 1.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Modulus {
+    polynomial: Form,
+    /// The remainders of x^0 to x^(2 degree - 2).
+    powers: Vec<Form>,
+}
+
+impl Modulus {
+    /// The modulus with these coefficients, by power of x. An error says what is wrong with it.
+    pub fn new(polynomial: Form) -> Result<Self, String> {
+        let degree = match polynomial.terms().last() {
+            None | Some((0, _)) => {
+                return Err("the modulus needs a power of x, as in x^4-11".into());
+            }
+            Some((_, leading)) if !leading.is_one() => {
+                return Err(format!(
+                    "the modulus must be monic; its first coefficient is {leading}"
+                ));
+            }
+            Some((degree, _)) => *degree,
+        };
+        let mut budget = Budget(WORK_LIMIT);
+        budget.spend(&polynomial)?;
+        let mut powers = vec![Form::unit(0)];
+        for previous in 0..2 * degree - 2 {
+            let terms = powers[previous].terms().iter();
+            let mut power: Form = terms.map(|(k, value)| (k + 1, value.clone())).collect();
+            if let Some(overflow) = power.get(degree) {
+                power = power.plus_scaled(&-overflow, &polynomial);
+            }
+            budget.spend(&power)?;
+            powers.push(power);
+        }
+        Ok(Self { polynomial, powers })
+    }
+
+    /// The coefficients, by power of x.
+    pub fn polynomial(&self) -> &Form {
+        &self.polynomial
+    }
+
+    /// The degree, which is the number of entries of each operand.
+    pub fn degree(&self) -> usize {
+        self.powers.len().div_ceil(2)
+    }
+
+    /// The remainder of `x^exponent`, for an exponent up to `2 degree - 2`.
+    pub fn power(&self, exponent: usize) -> &Form {
+        &self.powers[exponent]
+    }
+
+    pub(super) fn term_count(&self) -> usize {
+        let pairs = |exponent: usize| (exponent + 1).min(self.powers.len() - exponent);
+        self.powers.iter().enumerate().map(|(exponent, power)| pairs(exponent) * power.len()).sum()
+    }
+}
+
+/// What is left of [`WORK_LIMIT`].
+struct Budget(usize);
+
+impl Budget {
+    fn spend(&mut self, polynomial: &Form) -> Result<(), String> {
+        if polynomial.terms().last().is_some_and(|(degree, _)| *degree > limits::ENTRIES) {
+            return Err(format!("its degree is above {}, the limit", limits::ENTRIES));
+        }
+        for value in polynomial.values() {
+            let bits = value.numerator().bit_len().max(value.denominator().bit_len());
+            if bits > limits::NUMBER_BITS {
+                return Err(format!(
+                    "a coefficient passes {} bits, the limit",
+                    limits::NUMBER_BITS
+                ));
+            }
+            self.take(1 + bits / 64)?;
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, work: usize) -> Result<(), String> {
+        self.0 = self.0.checked_sub(work).ok_or("it has too many terms once expanded")?;
+        Ok(())
+    }
+
+    fn multiply(&mut self, left: &Form, right: &Form) -> Result<Form, String> {
+        self.take(1 + left.len() * right.len())?;
+        let pairs = iproduct!(left.terms(), right.terms());
+        let product = pairs.map(|((i, x), (j, y))| (i + j, x * y)).collect();
+        self.spend(&product)?;
+        Ok(product)
+    }
+
+    fn expand(&mut self, expr: &Expr) -> Result<Form, String> {
+        match expr {
+            Expr::Number(value) => Ok(Form::from_dense([value.clone()])),
+            Expr::Name(name) if name == "x" => Ok(Form::unit(1)),
+            Expr::Name(name) => Err(format!("`{name}` is unknown; the variable is x")),
+            Expr::Negation(inner) => Ok(self.expand(inner)?.scaled(&Rational::NEG_ONE)),
+            Expr::Reciprocal(inner) => match self.expand(inner)?.terms() {
+                [(0, value)] => Ok(Form::from_dense([Rational::ONE / value])),
+                _ => Err("a divisor must be a nonzero number".into()),
+            },
+            Expr::Sum(terms) => terms.iter().try_fold(Form::default(), |sum, term| {
+                Ok(sum.plus_scaled(&Rational::ONE, &self.expand(term)?))
+            }),
+            Expr::Product(factors) => factors.iter().try_fold(Form::unit(0), |product, factor| {
+                let factor = self.expand(factor)?;
+                self.multiply(&product, &factor)
+            }),
+            Expr::Power(base, exponent) => {
+                let base = self.expand(base)?;
+                (0..*exponent).try_fold(Form::unit(0), |power, _| self.multiply(&power, &base))
+            }
+        }
+    }
+}
+
+impl FromStr for Modulus {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let expr = expr::parse(text).map_err(|error| error.to_string())?;
+        Self::new(Budget(WORK_LIMIT).expand(&expr)?)
+    }
+}
+
+impl fmt::Display for Modulus {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (exponent, value) in self.polynomial.terms().iter().rev() {
+            match value.sign() {
+                Sign::Negative => f.write_str("-")?,
+                Sign::Positive if *exponent < self.degree() => f.write_str("+")?,
+                Sign::Positive => {}
+            }
+            let size = value.clone() * value.sign();
+            match exponent {
+                0 => write!(f, "{size}")?,
+                _ if size.is_one() => f.write_str("x")?,
+                _ => write!(f, "{size}*x")?,
+            }
+            if *exponent > 1 {
+                write!(f, "^{exponent}")?;
+            }
+        }
+        Ok(())
+    }
+}

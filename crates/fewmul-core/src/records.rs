@@ -1,0 +1,125 @@
+//! The best ranks that anyone has published. `data/README.md` credits the sources.
+
+use crate::problem::{Kind, Modulus};
+use crate::{Form, Prime, Problem, Rational, Ring};
+
+const MATMUL: &str = include_str!("../data/matmul.tsv");
+const POLYNOMIAL: &str = include_str!("../data/polynomial.tsv");
+
+/// A published rank.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Record {
+    /// The number of multiplications.
+    pub rank: usize,
+    /// Who published or catalogued it.
+    pub source: &'static str,
+}
+
+/// The lowest rank known to be reachable for `problem` in `ring`.
+pub fn best_known(problem: &Problem, ring: Ring) -> Option<Record> {
+    if let Some(shape) = problem.matrix_shape() {
+        return matmul(shape, ring);
+    }
+    let applies = |row: &Row| match row.ring {
+        // The published schemes for complex numbers and quaternions need at most halves.
+        Ring::R if row.family == "complex" => true,
+        Ring::R if row.family == "quaternion" => ring != Ring::Z && ring != Ring::GF2,
+        Ring::Q => ring == Ring::Q || ring == Ring::R,
+        Ring::Z => true,
+        other => other == ring,
+    };
+    let listed = rows(problem).filter(applies).map(|row| row.record);
+    listed.chain(interpolation(problem, ring)).min_by_key(|record| record.rank)
+}
+
+fn fields(table: &'static str) -> impl Iterator<Item = Vec<&'static str>> {
+    table.lines().filter(|line| !line.starts_with('#')).map(|line| line.split('\t').collect())
+}
+
+fn matmul(mut shape: [usize; 3], ring: Ring) -> Option<Record> {
+    shape.sort_unstable();
+    let key = shape.map(|side| side.to_string());
+    let row = fields(MATMUL).find(|row| row[..3] == key)?;
+    let (rank, source) = match ring {
+        Ring::Q | Ring::R => (row[3], row[6]),
+        Ring::GF2 => (row[5], row[7]),
+        // The table does not say which denominators its rational schemes need.
+        Ring::Z | Ring::Gf(_) => (row[4], "-"),
+    };
+    let source = if source == "-" { "Perminov's catalogue, 2026" } else { source };
+    Some(Record { rank: rank.parse().ok()?, source })
+}
+
+/// Evaluation and interpolation needs one point of the projective line for each product.
+fn interpolation(problem: &Problem, ring: Ring) -> Option<Record> {
+    let rank = match problem.kind() {
+        Kind::Poly([n, m]) | Kind::Int([n, m]) | Kind::Fir { outputs: n, taps: m } => n + m - 1,
+        _ => return None,
+    };
+    let points = match ring {
+        Ring::Z => 3,
+        Ring::Gf(prime) => prime.get().saturating_add(1),
+        Ring::Q | Ring::R => u64::MAX,
+    };
+    (rank as u64 <= points).then_some(Record { rank, source: "Toom-Cook" })
+}
+
+/// A row of the table of polynomial and algebra products.
+pub(crate) struct Row {
+    family: &'static str,
+    pub(crate) ring: Ring,
+    pub(crate) record: Record,
+    pub(crate) lower_bound: Option<usize>,
+}
+
+/// The rows that describe `problem`, each in its own ring.
+pub(crate) fn rows(problem: &Problem) -> impl Iterator<Item = Row> {
+    let size = problem.dims()[0].to_string();
+    fields(POLYNOMIAL).filter(move |row| row[1] == size).filter_map(|row| {
+        let ring = row[2].parse().ok()?;
+        let record = Record { rank: row[3].parse().ok()?, source: row[5] };
+        let lower_bound = row[4].parse().ok();
+        let described = family(problem, ring) == Some(row[0]);
+        described.then_some(Row { family: row[0], ring, record, lower_bound })
+    })
+}
+
+fn family(problem: &Problem, ring: Ring) -> Option<&'static str> {
+    match problem.kind() {
+        Kind::Poly([n, m]) | Kind::Int([n, m]) if n == m => Some("full"),
+        Kind::Complex => Some("complex"),
+        Kind::Quaternion => Some("quaternion"),
+        Kind::Octonion => Some("octonion"),
+        Kind::Mod(modulus) => {
+            let truncated = Form::unit(modulus.degree());
+            let cyclic = truncated.plus_scaled(&Rational::NEG_ONE, &Form::unit(0)).in_ring(ring);
+            let polynomial = modulus.polynomial().in_ring(ring)?;
+            match ring {
+                _ if polynomial == truncated => Some("truncated"),
+                _ if Some(polynomial) == cyclic => Some("cyclic"),
+                Ring::Gf(prime) if is_irreducible(modulus, prime) => Some("field"),
+                _ => None,
+            }
+        }
+        _ => None,
+    }
+}
+
+/// Trial division by every monic polynomial of up to half the degree: the table's are small.
+fn is_irreducible(modulus: &Modulus, prime: Prime) -> bool {
+    let (ring, base) = (Ring::Gf(prime), prime.get());
+    let divides = |divisor: Form, degree: usize| {
+        let mut rest = modulus.polynomial().in_ring(ring)?;
+        while let Some((top, leading)) = rest.terms().last().filter(|last| last.0 >= degree) {
+            let shifted = divisor.terms().iter().map(|(k, x)| (k + top - degree, x.clone()));
+            rest = rest.plus_scaled(&-leading, &shifted.collect()).in_ring(ring)?;
+        }
+        Some(rest.is_empty())
+    };
+    (1..=modulus.degree() as u32 / 2).all(|degree| {
+        (base.pow(degree)..2 * base.pow(degree)).all(|digits| {
+            let divisor = (0..=degree).map(|k| Rational::from(digits / base.pow(k) % base));
+            divides(Form::from_dense(divisor), degree as usize) == Some(false)
+        })
+    })
+}
