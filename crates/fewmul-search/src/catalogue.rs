@@ -1,0 +1,107 @@
+//! Every method and preset, with its settings and the way to start it.
+
+use std::fmt;
+use std::str::FromStr;
+
+use fewmul_driver::settings::Setting;
+use itertools::Itertools;
+
+use crate::float::descent::DescentSettings;
+use crate::genetic::{memetic, paper};
+use crate::{BoxedSearch, Task, TaskError, ladder, numeric};
+
+/// A way to search.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Method {
+    /// Whatever suits the problem.
+    #[default]
+    Auto,
+    /// The island genetic algorithm.
+    Genetic,
+    /// Restarts of alternating least squares.
+    Numeric,
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+impl FromStr for Method {
+    type Err = TaskError;
+
+    fn from_str(name: &str) -> Result<Self, TaskError> {
+        let methods = || CATALOGUE.iter().map(|entry| entry.method).dedup();
+        methods().find(|method| method.to_string().eq_ignore_ascii_case(name)).ok_or_else(|| {
+            TaskError::UnknownMethod { name: name.to_owned(), known: methods().join(", ") }
+        })
+    }
+}
+
+/// A method with one of its presets.
+#[derive(Debug)]
+pub struct Entry {
+    /// The method.
+    pub method: Method,
+    /// The preset, or `None` for the method's default.
+    pub preset: Option<&'static str>,
+    /// What it does, in a line.
+    pub summary: &'static str,
+    /// What a step budget counts.
+    pub step: &'static str,
+    /// The groups of settings that it reads.
+    pub settings: &'static [&'static [Setting]],
+    start: fn(&Task) -> Result<BoxedSearch, TaskError>,
+}
+
+/// All methods and presets.
+pub const CATALOGUE: &[Entry] = &[
+    Entry {
+        method: Method::Auto,
+        preset: None,
+        summary: "the genetic method",
+        step: "sweep",
+        settings: &[memetic::Settings::OPTIONS, DescentSettings::OPTIONS],
+        start: |task| ladder::start(task, memetic::start),
+    },
+    Entry {
+        method: Method::Genetic,
+        preset: None,
+        summary: "islands whose offspring descend by least squares",
+        step: "sweep",
+        settings: &[memetic::Settings::OPTIONS, DescentSettings::OPTIONS],
+        start: |task| ladder::start(task, memetic::start),
+    },
+    Entry {
+        method: Method::Genetic,
+        preset: Some("paper"),
+        summary: "the algorithm of Joó, Ekárt and Neirotti, with no local solver",
+        step: "evaluation",
+        settings: &[paper::Settings::OPTIONS],
+        start: |task| ladder::start(task, paper::start),
+    },
+    Entry {
+        method: Method::Numeric,
+        preset: None,
+        summary: "restarts of alternating least squares",
+        step: "sweep",
+        settings: &[DescentSettings::OPTIONS],
+        start: |task| ladder::start(task, numeric::start),
+    },
+];
+
+/// Builds the search, or says why this method cannot take the task.
+pub fn start(method: Method, preset: Option<&str>, task: &Task) -> Result<BoxedSearch, TaskError> {
+    let entries = || CATALOGUE.iter().filter(|entry| entry.method == method);
+    let entry = entries().find(|entry| entry.preset == preset).ok_or_else(|| {
+        let presets = entries().filter_map(|entry| entry.preset).join(", ");
+        TaskError::UnknownPreset {
+            method: method.to_string(),
+            name: preset.unwrap_or_default().to_owned(),
+            known: format!("it has {}", if presets.is_empty() { "none" } else { &presets }),
+        }
+    })?;
+    task.overrides.check_keys(entry.settings)?;
+    (entry.start)(task)
+}

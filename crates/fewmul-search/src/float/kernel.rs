@@ -1,0 +1,353 @@
+//! The least-squares kernel, written once for every vector width and both precisions.
+//!
+//! With two factors fixed, the best third one solves `(G_a o G_b) X = B`: the G are the Gram
+//! matrices of the fixed factors and B is the tensor contracted with them. The genetic fitness is
+//! the error that is left, and alternating least squares is this step for each factor in turn.
+
+// Plain index loops unroll reliably; closures might be compiled without the vector instructions.
+#![allow(clippy::needless_range_loop)]
+
+use fearless_simd::{Select, Simd, SimdFloat};
+
+use super::batch::{Batch, Controls, Score};
+use super::tiles::{self, SIDE, Strip, Tile};
+use super::{Factors, Tensor};
+
+/// For each factor, the two others.
+const OTHERS: [[usize; 2]; 3] = [[1, 2], [0, 2], [0, 1]];
+
+/// A lane's number.
+pub trait Real: Copy + Into<f64> + Send {
+    /// A pivot this much smaller than it began is rounding noise.
+    const PIVOT_FLOOR: f64;
+    /// Smaller entries become zero, so that their products are never slow subnormal numbers.
+    const NEGLIGIBLE: f64;
+
+    fn from_f64(value: f64) -> Self;
+}
+
+impl Real for f32 {
+    const PIVOT_FLOOR: f64 = 1e-6;
+    const NEGLIGIBLE: f64 = 1e-8;
+
+    fn from_f64(value: f64) -> Self {
+        value as f32
+    }
+}
+
+impl Real for f64 {
+    const PIVOT_FLOOR: f64 = 1e-12;
+    const NEGLIGIBLE: f64 = 1e-50;
+
+    fn from_f64(value: f64) -> Self {
+        value
+    }
+}
+
+/// A term as one factor sees it: the entries of the two others, and the coefficient.
+type Link<E> = (usize, usize, E);
+
+pub struct Kernel<S: Simd, V: SimdFloat<S>> {
+    simd: S,
+    dims: [usize; 3],
+    rank: usize,
+    /// Panels of three products; those past the rank are zero.
+    panels: usize,
+    norm_squared: f64,
+    /// For each factor and each of its entries, the terms that have that entry.
+    links: [Vec<Vec<Link<V::Element>>>; 3],
+    /// For each factor, panel after panel, one strip per entry.
+    factors: [Vec<Strip<V>>; 3],
+    grams: [Vec<Tile<V>>; 3],
+    grams_are_current: bool,
+    /// The normal equations' matrix, and under it one row of the right-hand side per entry.
+    system: Vec<Tile<V>>,
+    ridge: V,
+    pull: V,
+    relaxation: V,
+    snap: [V; 3],
+    clamp: [V; 3],
+    scores: Vec<Score>,
+}
+
+impl<S: Simd, V: SimdFloat<S, Element: Real>> Kernel<S, V> {
+    pub fn new(simd: S, tensor: &Tensor, rank: usize) -> Self {
+        let (dims, panels) = (tensor.dims(), rank.div_ceil(SIDE));
+        let zero = V::splat(simd, Real::from_f64(0.0));
+        let links = [0, 1, 2].map(|mode| {
+            let [first, second] = OTHERS[mode];
+            let mut links = vec![Vec::new(); dims[mode]];
+            for (index, value) in &tensor.terms {
+                links[index[mode]].push((index[first], index[second], Real::from_f64(*value)));
+            }
+            links
+        });
+        let tiles = |rows: usize| vec![[[zero; SIDE]; SIDE]; rows * panels];
+        let longest = dims.into_iter().max().unwrap_or(0);
+        let mut kernel = Self {
+            simd,
+            dims,
+            rank,
+            panels,
+            norm_squared: tensor.norm_squared(),
+            links,
+            factors: dims.map(|len| vec![[zero; SIDE]; panels * len]),
+            grams: [panels; 3].map(tiles),
+            grams_are_current: false,
+            system: tiles(panels + longest.div_ceil(SIDE)),
+            ridge: zero,
+            pull: zero,
+            relaxation: zero,
+            snap: [zero; 3],
+            clamp: [zero; 3],
+            scores: vec![Score::default(); V::LEN],
+        };
+        (0..V::LEN).for_each(|lane| kernel.control(lane, &Controls::PLAIN));
+        kernel
+    }
+
+    #[inline(always)]
+    fn splat(&self, value: f64) -> V {
+        V::splat(self.simd, Real::from_f64(value))
+    }
+
+    #[inline(always)]
+    fn refresh_gram(&mut self, mode: usize) {
+        let (len, zero) = (self.dims[mode], [[self.splat(0.0); SIDE]; SIDE]);
+        let factor = &self.factors[mode];
+        let rows = factor.chunks_exact(len).zip(self.grams[mode].chunks_exact_mut(self.panels));
+        for (block, (left, tiles)) in rows.enumerate() {
+            for (right, tile) in factor.chunks_exact(len).zip(&mut tiles[..=block]) {
+                *tile = tiles::add_product::<false, S, V>(zero, left, right);
+            }
+        }
+    }
+
+    /// Writes the normal equations for `mode`, without penalties; gives their number of tiles.
+    #[inline(always)]
+    fn assemble(&mut self, mode: usize) -> usize {
+        let ([first, second], width) = (OTHERS[mode], self.panels);
+        let (zero, one) = (self.splat(0.0), self.splat(1.0));
+        let used = (width + self.dims[mode].div_ceil(SIDE)) * width;
+        let (matrix, sides) = self.system[..used].split_at_mut(width * width);
+        for block in 0..width {
+            let span = block * width..=block * width + block;
+            let grams =
+                self.grams[first][span.clone()].iter().zip(&self.grams[second][span.clone()]);
+            for (tile, (left, right)) in matrix[span].iter_mut().zip(grams) {
+                for column in 0..SIDE {
+                    for row in 0..SIDE {
+                        tile[column][row] = left[column][row] * right[column][row];
+                    }
+                }
+            }
+        }
+        for padding in self.rank - (width - 1) * SIDE..SIDE {
+            matrix[width * width - 1][padding][padding] = one;
+        }
+
+        let lefts = self.factors[first].chunks_exact(self.dims[first]);
+        let rights = self.factors[second].chunks_exact(self.dims[second]);
+        for (block, (left, right)) in lefts.zip(rights).enumerate() {
+            for (links, tiles) in self.links[mode].chunks(SIDE).zip(sides.chunks_exact_mut(width)) {
+                let tile = &mut tiles[block];
+                for row in 0..SIDE {
+                    let mut sum = [zero; SIDE];
+                    for &(i, j, value) in links.get(row).map_or(&[][..], Vec::as_slice) {
+                        let (left, right) = (&left[i], &right[j]);
+                        for product in 0..SIDE {
+                            sum[product] =
+                                (left[product] * value).mul_add(right[product], sum[product]);
+                        }
+                    }
+                    for product in 0..SIDE {
+                        tile[product][row] = sum[product];
+                    }
+                }
+            }
+        }
+        used
+    }
+
+    #[inline(always)]
+    fn update(&mut self, mode: usize) {
+        let used = self.assemble(mode);
+        let (width, len) = (self.panels, self.dims[mode]);
+        let floor = self.splat(V::Element::PIVOT_FLOOR);
+        let (zero, negligible) = (self.splat(0.0), self.splat(V::Element::NEGLIGIBLE));
+        let (snap, clamp, pull) = (self.snap[mode], self.clamp[mode], self.pull);
+        let (system, factor) = (&mut self.system[..used], &mut self.factors[mode]);
+
+        for (block, strips) in factor.chunks_exact(len).enumerate() {
+            for product in 0..SIDE {
+                system[block * width + block][product][product] += self.ridge + pull;
+            }
+            for (group, strips) in strips.chunks(SIDE).enumerate() {
+                let tile = &mut system[(width + group) * width + block];
+                for (row, strip) in strips.iter().enumerate() {
+                    for product in 0..SIDE {
+                        let value = strip[product].min(clamp).max(-clamp);
+                        let nearest = value.round_ties_even();
+                        let anchor = (value - nearest).abs().simd_lt(snap).select(nearest, value);
+                        tile[product][row] = anchor.mul_add(pull, tile[product][row]);
+                    }
+                }
+            }
+        }
+        tiles::factor(system, width, floor);
+        tiles::back_substitute(system, width);
+        for (block, strips) in factor.chunks_exact_mut(len).enumerate() {
+            for (group, strips) in strips.chunks_mut(SIDE).enumerate() {
+                let tile = &system[(width + group) * width + block];
+                for (row, strip) in strips.iter_mut().enumerate() {
+                    for product in 0..SIDE {
+                        let old = strip[product];
+                        let new = (tile[product][row] - old).mul_add(self.relaxation, old);
+                        strip[product] = new.abs().simd_gt(negligible).select(new, zero);
+                    }
+                }
+            }
+        }
+        self.refresh_gram(mode);
+    }
+
+    /// The error is `|T|^2 - 2 <T, scheme> + |scheme|^2`, and the Gram matrices give the last.
+    #[inline(always)]
+    fn score(&mut self) {
+        let (zero, width) = (self.splat(0.0), self.panels);
+        let (mut sums, mut size) = ([zero; SIDE], zero);
+        let [u_gram, v_gram, w_gram] = &self.grams;
+        for block in 0..width {
+            for at in block * width..block * width + block {
+                let (u, v, w) = (&u_gram[at], &v_gram[at], &w_gram[at]);
+                for column in 0..SIDE {
+                    for row in 0..SIDE {
+                        sums[row] =
+                            (u[column][row] * v[column][row]).mul_add(w[column][row], sums[row]);
+                    }
+                }
+            }
+            let at = block * width + block;
+            let (u, v, w) = (&u_gram[at], &v_gram[at], &w_gram[at]);
+            for column in 0..SIDE {
+                size += u[column][column] + v[column][column] + w[column][column];
+                for row in 0..SIDE {
+                    sums[row] += u[column][row] * v[column][row] * w[column][row] * self.splat(0.5);
+                }
+            }
+            let u = &self.factors[0][block * self.dims[0]..];
+            let v = &self.factors[1][block * self.dims[1]..];
+            for (links, w) in self.links[2].iter().zip(&self.factors[2][block * self.dims[2]..]) {
+                for &(i, j, value) in links {
+                    for product in 0..SIDE {
+                        sums[product] -= u[i][product] * v[j][product] * w[product] * value;
+                    }
+                }
+            }
+        }
+        let half = sums[0] + sums[1] + sums[2];
+        for (lane, score) in self.scores.iter_mut().enumerate() {
+            let error = self.norm_squared + 2.0 * half[lane].into();
+            *score = Score { error: error.abs(), size: size[lane].into() };
+        }
+    }
+
+    /// With `G = L L^T`, the best W leaves the error `|T|^2 - |L^-1 B|^2`.
+    #[inline(always)]
+    fn score_projection(&mut self) {
+        let used = self.assemble(2);
+        let (floor, width) = (self.splat(V::Element::PIVOT_FLOOR), self.panels);
+        let least_pivot = tiles::factor(&mut self.system[..used], width, floor);
+        let mut sums = [self.splat(0.0); SIDE];
+        for strip in self.system[width * width..used].as_flattened() {
+            for row in 0..SIDE {
+                sums[row] = strip[row].mul_add(strip[row], sums[row]);
+            }
+        }
+        let explained = sums[0] + sums[1] + sums[2];
+        for (lane, score) in self.scores.iter_mut().enumerate() {
+            let error = (self.norm_squared - explained[lane].into()).abs();
+            let regular = least_pivot[lane].into() > V::Element::PIVOT_FLOOR && error.is_finite();
+            score.error = if regular { error } else { f64::INFINITY };
+        }
+    }
+}
+
+impl<S: Simd, V: SimdFloat<S, Element: Real>> Batch for Kernel<S, V> {
+    fn lanes(&self) -> usize {
+        V::LEN
+    }
+
+    fn load(&mut self, lane: usize, mut values: &[f64]) {
+        assert!(lane < V::LEN);
+        for (factor, len) in self.factors.iter_mut().zip(self.dims) {
+            let Some(rows) = values.split_off(..self.rank * len) else { break };
+            for (product, row) in rows.chunks_exact(len).enumerate() {
+                for (strip, value) in factor[product / SIDE * len..].iter_mut().zip(row) {
+                    strip[product % SIDE][lane] = Real::from_f64(*value);
+                }
+            }
+        }
+        self.grams_are_current = false;
+    }
+
+    fn store(&self, lane: usize, factors: &mut Factors) {
+        assert!(lane < V::LEN);
+        for (mode, (factor, len)) in self.factors.iter().zip(self.dims).enumerate() {
+            let range = factors.range(mode);
+            for (product, row) in factors.values[range].chunks_exact_mut(len).enumerate() {
+                for (strip, value) in factor[product / SIDE * len..].iter().zip(row) {
+                    *value = strip[product % SIDE][lane].into();
+                }
+            }
+        }
+    }
+
+    fn control(&mut self, lane: usize, controls: &Controls) {
+        self.ridge[lane] = Real::from_f64(controls.ridge);
+        self.pull[lane] = Real::from_f64(controls.pull);
+        self.relaxation[lane] = Real::from_f64(controls.relaxation);
+        for mode in 0..3 {
+            self.snap[mode][lane] = Real::from_f64(controls.snap[mode]);
+            self.clamp[mode][lane] = Real::from_f64(controls.clamp[mode]);
+        }
+    }
+
+    fn sweep(&mut self, count: usize) -> &[Score] {
+        self.simd.vectorize(
+            #[inline(always)]
+            || {
+                for mode in if self.grams_are_current { 3 } else { 1 }..3 {
+                    self.refresh_gram(mode);
+                }
+                for step in 0..3 * count {
+                    self.update(step % 3);
+                }
+                self.grams_are_current = count > 0;
+                self.score();
+            },
+        );
+        &self.scores
+    }
+
+    fn project(&mut self) -> &[Score] {
+        self.simd.vectorize(
+            #[inline(always)]
+            || {
+                for mode in 0..2 {
+                    self.refresh_gram(mode);
+                }
+                self.score_projection();
+            },
+        );
+        &self.scores
+    }
+
+    fn fit_outputs(&mut self) {
+        self.project();
+        self.simd.vectorize(
+            #[inline(always)]
+            || self.update(2),
+        );
+    }
+}

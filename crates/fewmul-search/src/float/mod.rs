@@ -1,0 +1,14 @@
+//! The floating-point machinery that the genetic and numeric methods share.
+
+pub mod batch;
+pub mod climber;
+pub mod descent;
+pub mod factors;
+mod kernel;
+pub mod marquardt;
+mod polish;
+mod tensor;
+mod tiles;
+
+pub use factors::Factors;
+pub use tensor::Tensor;

@@ -1,0 +1,105 @@
+//! The default genetic method: offspring descend by least squares, and genes are whole products.
+
+use fewmul_driver::Rng;
+use rand::RngExt;
+use rand::seq::index;
+use serde::{Deserialize, Serialize};
+
+use super::population::{Admission, Individual, Population};
+use crate::float::Factors;
+use crate::float::climber::{self, Breeder, Site};
+use crate::{BoxedSearch, Task, TaskError};
+
+fewmul_driver::settings! {
+    /// How the islands breed.
+    pub struct Settings {
+        /// Islands on the ring; 0 means one per thread.
+        islands: usize = 0, 0..=4096;
+        /// Individuals on each island.
+        population: usize = 8, 1..=1000;
+        /// Members drawn for each tournament.
+        tournament: usize = 2, 1..=1000;
+        /// Products that a mutation draws anew, on average.
+        reseed: usize = 6, 1..=256;
+        /// Probability that an offspring takes products from a second parent.
+        crossover_rate: f64 = 0.0, 0.0..=1.0;
+        /// Offspring without a gain after which an island starts afresh.
+        restart_after: u64 = 100, 1..=1000000000;
+        /// Offspring between migrations of an island's best; 0 means never.
+        migration_interval: u64 = 0, 0..=1000000000;
+        /// x
+        twin_gap: f64 = 0.002, 0.0..=1.0;
+        /// x
+        gain: f64 = 0.01, 0.0..=1.0;
+    }
+}
+
+impl Settings {
+    fn admission(&self) -> Admission {
+        Admission { capacity: self.population, twin_gap: self.twin_gap }
+    }
+}
+
+pub fn start(task: &Task, rank: usize) -> Result<BoxedSearch, TaskError> {
+    let settings = Settings::read(&task.overrides)?;
+    let islands = if settings.islands == 0 { task.threads } else { settings.islands };
+    climber::start::<Island>(task, rank, settings, islands)
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Island {
+    population: Population<Factors>,
+    /// The best cost when it last fell by a real gain.
+    record: Option<f64>,
+    since_gain: u64,
+    since_migration: u64,
+}
+
+impl Breeder for Island {
+    type Settings = Settings;
+    type Migrants = Vec<Individual<Factors>>;
+    const NAME: &str = "genetic";
+
+    fn spawn(&mut self, site: &Site<Settings>, rng: &mut Rng) -> Factors {
+        let settings = &site.settings;
+        if self.population.best().is_none() {
+            return site.random(rng);
+        }
+        let mut child = self.population.tournament(settings.tournament, rng).genes.clone();
+        let count = rng.random_range(settings.reseed.div_ceil(2)..=settings.reseed * 3 / 2);
+        for product in index::sample(rng, site.rank, count.min(site.rank)) {
+            child.reseed(product, site.descent.deviation, rng);
+        }
+        child
+    }
+
+    fn settle(&mut self, settings: &Settings, genes: &Factors, cost: f64, _: &mut Rng) -> bool {
+        let twin = self.population.twin(cost, settings.admission());
+        if let Some(position) = twin {
+            self.population.remove(position);
+        }
+        self.population.admit(Individual { genes: genes.clone(), cost }, settings.admission());
+        self.since_migration += 1;
+        self.since_gain += 1;
+        if self.record.is_none_or(|record| cost < record - settings.gain) {
+            (self.record, self.since_gain) = (Some(cost), 0);
+        } else if self.since_gain >= settings.restart_after {
+            *self = Self::default();
+        }
+        twin.is_none()
+    }
+
+    fn emigrate(&mut self, settings: &Settings, rng: &mut Rng) -> Option<Self::Migrants> {
+        let due = (1..=self.since_migration).contains(&settings.migration_interval);
+        due.then(|| {
+            self.since_migration = 0;
+            self.population.emigrants(0, rng)
+        })
+    }
+
+    fn immigrate(&mut self, settings: &Settings, migrants: Self::Migrants) {
+        for migrant in migrants {
+            self.population.admit(migrant, settings.admission());
+        }
+    }
+}

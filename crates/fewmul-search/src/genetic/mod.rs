@@ -1,0 +1,6 @@
+//! The island genetic algorithm, as its paper has it and at its best.
+
+pub mod memetic;
+mod operators;
+pub mod paper;
+mod population;

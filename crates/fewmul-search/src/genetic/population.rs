@@ -1,0 +1,87 @@
+//! One island's individuals: steady-state, elitist, and free of twins.
+
+use fewmul_driver::Rng;
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Individual<G> {
+    pub genes: G,
+    /// The error, with any penalty. Lower is better.
+    pub cost: f64,
+}
+
+impl<G> Individual<G> {
+    pub fn fitness(&self) -> f64 {
+        1.0 / (1.0 + self.cost)
+    }
+}
+
+/// Who is let in.
+#[derive(Clone, Copy)]
+pub struct Admission {
+    /// The size of a full population.
+    pub capacity: usize,
+    /// Two individuals are twins if their costs differ by no more than this.
+    pub twin_gap: f64,
+}
+
+/// Individuals in order of cost, best first.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Population<G>(Vec<Individual<G>>);
+
+impl<G> Default for Population<G> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<G: Clone> Population<G> {
+    pub fn best(&self) -> Option<&Individual<G>> {
+        self.0.first()
+    }
+
+    /// The position of a member with about this cost.
+    pub fn twin(&self, cost: f64, rules: Admission) -> Option<usize> {
+        let at = self.0.partition_point(|member| member.cost < cost - rules.twin_gap);
+        self.0.get(at).filter(|member| member.cost <= cost + rules.twin_gap).map(|_| at)
+    }
+
+    /// Admits a newcomer in place of the worst member, unless it has a twin or is worse still.
+    /// Gives back whoever is left out.
+    pub fn admit(&mut self, newcomer: Individual<G>, rules: Admission) -> Option<Individual<G>> {
+        let at = self.0.partition_point(|member| member.cost < newcomer.cost);
+        if at >= rules.capacity || self.twin(newcomer.cost, rules).is_some() {
+            return Some(newcomer);
+        }
+        self.0.insert(at, newcomer);
+        if self.0.len() > rules.capacity { self.0.pop() } else { None }
+    }
+
+    pub fn remove(&mut self, position: usize) {
+        self.0.remove(position);
+    }
+
+    /// A member with probability in proportion to its fitness, by rejection.
+    pub fn roulette(&self, rng: &mut Rng) -> &Individual<G> {
+        let least = 1.0 + self.0[0].cost;
+        loop {
+            let member = &self.0[rng.random_range(0..self.0.len())];
+            if least.is_infinite() || rng.random::<f64>() * (1.0 + member.cost) < least {
+                return member;
+            }
+        }
+    }
+
+    /// The best of `size` members drawn at random.
+    pub fn tournament(&self, size: usize, rng: &mut Rng) -> &Individual<G> {
+        &self.0[(0..size).map(|_| rng.random_range(0..self.0.len())).min().unwrap_or(0)]
+    }
+
+    /// Copies of the best member and of `others` more, drawn at random.
+    pub fn emigrants(&self, others: usize, rng: &mut Rng) -> Vec<Individual<G>> {
+        let Some((best, rest)) = self.0.split_first() else { return Vec::new() };
+        [best].into_iter().chain(rest.sample(rng, others)).cloned().collect()
+    }
+}

@@ -1,0 +1,16 @@
+//! Searches for schemes with few products.
+//!
+//! [`start`] turns a [`Task`] into a search that [`fewmul_driver::Runner`] can run. Searches only
+//! guess: whatever they call exact has been through [`fewmul_core::prove`].
+
+mod catalogue;
+mod float;
+mod genetic;
+mod ladder;
+mod numeric;
+mod rounding;
+mod simd;
+mod task;
+
+pub use catalogue::{CATALOGUE, Entry, Method, start};
+pub use task::{BoxedSearch, Find, Task, TaskError};

@@ -1,0 +1,78 @@
+//! From a floating-point solution to a proven scheme.
+//!
+//! Solutions come in continuous families, so rounding each entry fails. The solution is first
+//! moved within its family to a point with simple coefficients.
+
+mod attraction;
+mod basis;
+mod exact;
+mod pinning;
+
+use fewmul_core::{Proven, Ring, Solution};
+use fewmul_driver::{Executor, Report, Rng, Work};
+use serde::{Deserialize, Serialize};
+
+use crate::Find;
+use crate::float::{Factors, Tensor};
+
+/// A product lighter than this is not part of the solution.
+const DEAD_WEIGHT: f64 = 1e-6;
+/// Over Z, pinning waits for this many failures, because attraction gives smaller coefficients.
+const FAILURES_BEFORE_PINNING: u64 = 8;
+
+/// Rounds one worker's solutions.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Rounder {
+    failures: u64,
+}
+
+/// What the steps of one rounding share.
+struct Attempt<'a> {
+    tensor: &'a Tensor,
+    ring: Ring,
+    rng: &'a mut Rng,
+    executor: &'a Executor,
+    work: &'a mut Work,
+}
+
+impl Rounder {
+    /// Reports a solution of `tensor` in `ring`: rounded and proven, or as it is for ring `r`.
+    /// One that does not round is dropped, since another is cheaper than more attempts.
+    pub fn finish(
+        &mut self,
+        (tensor, ring, solution): (&Tensor, Ring, &Factors),
+        origin: &str,
+        rng: &mut Rng,
+        executor: &Executor,
+        report: &mut Report<Find>,
+    ) {
+        report.work.count("solutions", 1);
+        let solution = solution.without_light_products(DEAD_WEIGHT);
+        if ring == Ring::R {
+            return report.finds.extend(tensor.approximate(&solution, origin));
+        }
+        let mut attempt = Attempt { tensor, ring, rng, executor, work: &mut report.work };
+        match self.round(&mut attempt, solution) {
+            Some(proven) => {
+                report
+                    .finds
+                    .push(Find { solution: Solution::Exact(proven), origin: origin.into() });
+            }
+            None => self.failures += 1,
+        }
+    }
+
+    fn round(&self, attempt: &mut Attempt, solution: Factors) -> Option<Proven> {
+        if solution.rank == 0 {
+            return exact::prove_rounded(attempt, &solution);
+        }
+        let starts = match attempt.tensor.problem.matrix_shape() {
+            Some(shape) => basis::sparsified(attempt, shape, &solution),
+            None => vec![solution],
+        };
+        let has_fractions = !matches!(attempt.ring, Ring::Z | Ring::GF2);
+        let may_pin = has_fractions || self.failures >= FAILURES_BEFORE_PINNING;
+        attraction::round(attempt, &starts)
+            .or_else(|| may_pin.then(|| pinning::round(attempt, starts[0].clone()))?)
+    }
+}

@@ -1,0 +1,63 @@
+//! What a search is asked, and what it answers.
+
+use fewmul_core::{Problem, Ring, Solution};
+use fewmul_driver::settings::{Overrides, SettingError};
+use fewmul_driver::{Search, Seed};
+
+/// A request for a scheme.
+#[derive(Clone, Debug)]
+pub struct Task {
+    /// The map to compute.
+    pub problem: Problem,
+    /// Where the coefficients must lie.
+    pub ring: Ring,
+    /// The most products allowed, or `None` for as few as possible.
+    pub rank: Option<usize>,
+    /// The root of all random streams.
+    pub seed: Seed,
+    /// How many workers can advance at once.
+    pub threads: usize,
+    /// The user's values for the method's settings.
+    pub overrides: Overrides,
+}
+
+/// A result, which may or may not be what the task asked for.
+#[derive(Clone, Debug)]
+pub struct Find {
+    /// The scheme, proven or measured.
+    pub solution: Solution,
+    /// What produced it, in a few words.
+    pub origin: String,
+}
+
+/// Any method's search.
+pub type BoxedSearch = Box<dyn Search<Find = Find>>;
+
+/// Why a search cannot start.
+#[derive(Debug, thiserror::Error)]
+pub enum TaskError {
+    /// No method has this name.
+    #[error("unknown method `{name}`; use one of {known}")]
+    UnknownMethod {
+        /// The name.
+        name: String,
+        /// The methods that exist.
+        known: String,
+    },
+    /// The method has no such preset.
+    #[error("method {method} has no preset `{name}`; {known}")]
+    UnknownPreset {
+        /// The method.
+        method: String,
+        /// The preset's name.
+        name: String,
+        /// The presets that it has.
+        known: String,
+    },
+    /// A setting was refused.
+    #[error(transparent)]
+    Setting(#[from] SettingError),
+    /// The task is past the method's size, or otherwise outside what it can do.
+    #[error("{0}")]
+    Unsupported(String),
+}

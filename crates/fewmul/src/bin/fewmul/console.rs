@@ -1,0 +1,41 @@
+//! Standard output, standard error and the exit status.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use fewmul::Error;
+
+/// The exit status. With several results, the greatest counts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exit {
+    Done = 0,
+    /// A target was missed, or a scheme is invalid.
+    Negative = 1,
+    BadInput = 2,
+}
+
+impl Exit {
+    pub fn from_success(success: bool) -> Self {
+        if success { Self::Done } else { Self::Negative }
+    }
+}
+
+/// Prints a result and a newline. A reader that has gone away is no error.
+pub fn print(result: impl Display) -> Result<(), Error> {
+    match writeln!(io::stdout(), "{}", result.to_string().trim_end()) {
+        Err(source) if source.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::Write { path: "standard output".into(), source })
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Tells the user something that is not a result.
+pub fn note(message: impl Display) {
+    let _ = writeln!(io::stderr(), "{message}");
+}
+
+pub fn refuse(error: &Error) -> Exit {
+    note(format_args!("error: {error}"));
+    Exit::BadInput
+}

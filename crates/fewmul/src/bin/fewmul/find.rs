@@ -1,0 +1,194 @@
+//! `fewmul find`.
+
+use std::fmt::Write;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use fewmul::formats::json;
+use fewmul::{
+    CATALOGUE, DEFAULT_TIME, Destination, Error, Find, Outcome, Progress, Request, Solution,
+    StopReason, Update,
+};
+use itertools::Itertools;
+
+use crate::console::{self, Exit};
+use crate::progress::Meter;
+use crate::search_args::{SearchArguments, cancel_on_signal};
+
+/// Approximations improve many times a second, so they are saved no more often than this.
+const SAVE_INTERVAL: Duration = Duration::from_secs(1);
+
+#[derive(clap::Args)]
+#[command(after_long_help = reference(), after_help = "Problems and settings: fewmul find --help")]
+pub struct Arguments {
+    /// What to multiply, such as matmul:3x3x3, poly:4 or mod:x^4-11
+    problem: String,
+    /// Most multiplications allowed [default: as few as possible]
+    #[arg(long, value_name = "R")]
+    rank: Option<usize>,
+    /// z, q, gfP for a prime P, or r for floating point
+    #[arg(long, default_value = "z")]
+    ring: String,
+    /// How to search
+    #[arg(long, default_value = "auto")]
+    method: String,
+    /// A variant of the method
+    #[arg(long, value_name = "NAME")]
+    preset: Option<String>,
+    /// Change one of the method's settings
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    settings: Vec<String>,
+    #[command(flatten)]
+    search: SearchArguments,
+    /// Save the best result as JSON
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+}
+
+/// The problems, and every method with its settings.
+fn reference() -> String {
+    let mut text = "Problems:\n".to_owned();
+    for (_, example, meaning) in fewmul::problem::SYNTAX {
+        let _ = writeln!(text, "  {example:<14}{meaning}");
+    }
+    for entry in CATALOGUE {
+        let preset = entry.preset.map(|name| format!(" --preset {name}")).unwrap_or_default();
+        let _ = writeln!(text, "\n--method {}{preset}: {}.", entry.method, entry.summary);
+        let _ = writeln!(text, "  A step is one {}.", entry.step);
+        for setting in entry.settings.iter().copied().flatten() {
+            let assignment = format!("{}={}", setting.key(), setting.default);
+            let _ = writeln!(text, "  {assignment:<26}{}", setting.meaning);
+        }
+    }
+    text + "\nThe default time is 60 s. Example:\n  fewmul find matmul:3x3x3 --rank 23 --out 333.json"
+}
+
+pub fn run(arguments: Arguments, as_json: bool) -> Result<Exit, Error> {
+    let SearchArguments { time, steps, seed, threads } = arguments.search;
+    let request = Request {
+        problem: arguments.problem.parse()?,
+        rank: arguments.rank,
+        ring: arguments.ring.parse()?,
+        method: arguments.method.parse()?,
+        preset: arguments.preset,
+        settings: arguments.settings,
+        time,
+        steps,
+        seed,
+        threads,
+    };
+    let mut destination = arguments.out.as_deref().map(Destination::new).transpose()?;
+    let prepared = match request.clone().prepare() {
+        Err(error @ Error::BelowBound { .. }) => return impossible(&request, &error, as_json),
+        other => other?,
+    };
+    let (seed, threads) = (prepared.seed(), prepared.threads());
+    let save = |destination: &mut Destination, find: &Find| {
+        let contents = json::write(&find.solution, &request.provenance(find, seed, threads));
+        destination.save(&find.solution, !request.is_met_by(find), &contents).map(PathBuf::from)
+    };
+
+    let cancel = cancel_on_signal();
+    console::note(format_args!(
+        "searching {} with --seed {seed} --threads {threads}",
+        request.problem
+    ));
+    let mut meter = Meter::new(time.unwrap_or(DEFAULT_TIME));
+    let (mut unsaved, mut saved_at) = (false, Duration::ZERO);
+    let outcome = prepared.run(&cancel, |Update { progress, best, improved }| {
+        meter.update(progress.elapsed, || state(best, progress));
+        unsaved |= improved;
+        if let (true, Some(best), Some(destination)) = (unsaved, best, &mut destination)
+            && (matches!(best.solution, Solution::Exact(_))
+                || progress.elapsed > saved_at + SAVE_INTERVAL)
+        {
+            // A failure here shows in the last save, after the result has been printed.
+            let _ = save(destination, best);
+            (unsaved, saved_at) = (false, progress.elapsed);
+        }
+    })?;
+    drop(meter);
+
+    let saved = destination.as_mut().zip(outcome.best.as_ref()).map(|(to, best)| save(to, best));
+    let formulas = outcome.best.as_ref().map(|best| fewmul::describe(&best.solution));
+    match (as_json, &formulas) {
+        (true, _) => console::print(outcome.to_json())?,
+        (false, Some(formulas)) => console::print(formulas)?,
+        (false, None) => {}
+    }
+    console::note(conclusion(&outcome));
+    match saved.zip(destination) {
+        Some((Ok(path), asked)) if path == asked.path() => {
+            console::note(format_args!("saved to {}", path.display()));
+        }
+        Some((Ok(path), asked)) => console::note(format_args!(
+            "saved to {}, because {} {}",
+            path.display(),
+            asked.path().display(),
+            if outcome.is_success() {
+                "holds a better scheme"
+            } else {
+                "exists and this is a miss"
+            }
+        )),
+        Some((Err(error), _)) => {
+            formulas.filter(|_| as_json).map(console::note);
+            return Err(error);
+        }
+        None => {}
+    }
+    Ok(Exit::from_success(outcome.is_success()))
+}
+
+fn impossible(request: &Request, error: &Error, as_json: bool) -> Result<Exit, Error> {
+    console::note(format_args!("impossible: {error}"));
+    if as_json {
+        console::print(serde_json::json!({
+            "status": "not_found",
+            "problem": json::problem_value(&request.problem),
+            "rank": null,
+            "ring": request.ring,
+            "fitness": null,
+            "method": request.method.to_string(),
+            "seed": request.seed,
+            "seconds": 0.0,
+            "counts": {},
+            "impossible": error.to_string(),
+        }))?;
+    }
+    Ok(Exit::Negative)
+}
+
+fn state(best: Option<&Find>, progress: &Progress) -> String {
+    let best = match best.map(|best| &best.solution) {
+        None => "nothing yet".to_owned(),
+        Some(Solution::Exact(proven)) => format!("rank {} proven", proven.rank()),
+        Some(near) => format!("fitness {:.6} at rank {}", near.fitness(), near.rank()),
+    };
+    format!("{best}; {}", counts(progress))
+}
+
+fn counts(progress: &Progress) -> String {
+    progress.work.counts.iter().map(|(name, count)| format!("{name} {count}")).join(", ")
+}
+
+fn conclusion(outcome: &Outcome) -> String {
+    let seconds = outcome.progress.elapsed.as_secs_f64();
+    let effort = format!("{seconds:.3} s ({})", counts(&outcome.progress));
+    let cause = match outcome.stop {
+        StopReason::Reached => "",
+        StopReason::Time => "; the time ran out",
+        StopReason::Steps => "; the steps ran out",
+        StopReason::Stalled => "; the search stalled",
+        StopReason::Cancelled => "; interrupted",
+    };
+    match &outcome.best {
+        Some(best) if outcome.is_success() => {
+            format!("found by {} in {effort}{cause}", best.origin)
+        }
+        _ => format!(
+            "not found in {effort}{cause}. That does not make it impossible: try more --time, \
+             another --method or --ring, or a higher --rank"
+        ),
+    }
+}

@@ -1,0 +1,44 @@
+//! The command line: it parses arguments, calls the library and prints.
+
+mod console;
+mod find;
+mod input;
+mod progress;
+mod search_args;
+mod show;
+mod verify;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Discover how to multiply with fewer multiplications, and prove it.
+#[derive(Parser)]
+#[command(version, max_term_width = 100)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON object per result, and nothing else, on standard output
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Search for a scheme with few multiplications
+    Find(find::Arguments),
+    /// Check schemes exactly
+    Verify(verify::Arguments),
+    /// Print a scheme as formulas
+    Show(show::Arguments),
+}
+
+fn main() -> ExitCode {
+    let Arguments { command, json } = Arguments::parse();
+    let result = match command {
+        Command::Find(arguments) => find::run(arguments, json),
+        Command::Verify(arguments) => verify::run(&arguments, json),
+        Command::Show(arguments) => show::run(&arguments, json),
+    };
+    ExitCode::from(result.unwrap_or_else(|error| console::refuse(&error)) as u8)
+}

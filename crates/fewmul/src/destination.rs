@@ -1,0 +1,115 @@
+//! Saving results so that neither they nor what was there before can be lost.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use fewmul_core::Solution;
+use tempfile::NamedTempFile;
+
+use crate::{Error, Verdict, load, verify};
+
+/// A path that was found to be writable, and the file written for it so far.
+#[derive(Debug)]
+pub struct Destination {
+    path: PathBuf,
+    written: Option<PathBuf>,
+}
+
+impl Destination {
+    /// Checks that a file can be written at `path`, and changes nothing there.
+    pub fn new(path: &Path) -> Result<Self, Error> {
+        let resolve = || {
+            let is_link = path.is_symlink() && path.exists();
+            let path = if is_link { path.canonicalize()? } else { path.to_owned() };
+            let names_folder =
+                path.as_os_str().to_string_lossy().ends_with(std::path::is_separator);
+            match fs::metadata(&path) {
+                _ if names_folder || path.file_name().is_none() || path == Path::new("-") => {
+                    return Err(io::Error::other("it is not a file's name"));
+                }
+                Ok(existing) if !existing.is_file() => {
+                    return Err(io::Error::other("it is not a regular file"));
+                }
+                Ok(_) => drop(File::options().append(true).open(&path)?),
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                Err(error) => return Err(error),
+            }
+            staged(&path, b"").map(|_| path)
+        };
+        let path = resolve().map_err(|source| Error::Write { path: path.to_owned(), source })?;
+        Ok(Self { path, written: None })
+    }
+
+    /// The path that was asked for, with a link resolved.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Writes `contents` at the path, atomically, whatever is there.
+    pub fn replace(&self, contents: &[u8]) -> Result<(), Error> {
+        let write = || Ok(drop(staged(&self.path, contents)?.persist(&self.path)?));
+        write().map_err(|source| Error::Write { path: self.path.clone(), source })
+    }
+
+    /// Saves `contents`, the file for `solution`, in place of this destination's earlier save, and
+    /// says where. A miss never replaces another's file, and nothing replaces a better scheme:
+    /// both go to a new name beside it.
+    pub fn save(
+        &mut self,
+        solution: &Solution,
+        is_miss: bool,
+        contents: &str,
+    ) -> Result<&Path, Error> {
+        let is_ours = self.written.as_ref() == Some(&self.path);
+        let may_replace = is_ours || !(is_miss || self.holds_better_than(solution));
+        let write = || {
+            let mut file = staged(&self.path, contents.as_bytes())?;
+            if let Some(target) = may_replace.then_some(&self.path).or(self.written.as_ref()) {
+                file.persist(target)?;
+                return Ok(target.clone());
+            }
+            for target in (0..).map(|number| beside(&self.path, number)) {
+                match file.persist_noclobber(&target) {
+                    Ok(_) => return Ok(target),
+                    Err(taken) if taken.error.kind() == io::ErrorKind::AlreadyExists => {
+                        file = taken.file
+                    }
+                    Err(failure) => return Err(failure.error),
+                }
+            }
+            unreachable!("some name is free")
+        };
+        let target = write().map_err(|source| Error::Write { path: self.path.clone(), source })?;
+        if let Some(superseded) = self.written.take().filter(|earlier| *earlier != target) {
+            let _ = fs::remove_file(superseded);
+        }
+        Ok(self.written.insert(target))
+    }
+
+    fn holds_better_than(&self, solution: &Solution) -> bool {
+        let Ok(claim) = load(&self.path) else { return false };
+        claim.problem.is_same_map(solution.problem())
+            && matches!(verify(&claim), Verdict::Checked(old) if old.is_better_than(solution, solution.ring()))
+    }
+}
+
+/// A temporary file with `contents` on the disk, in the folder of `path`.
+fn staged(path: &Path, contents: &[u8]) -> io::Result<NamedTempFile> {
+    let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty());
+    // Made by hand so that it gets the usual permissions, not a temporary file's private ones.
+    let create = |name: &Path| File::create_new(name);
+    let mut file = tempfile::Builder::new().make_in(folder.unwrap_or(Path::new(".")), create)?;
+    file.write_all(contents)?;
+    file.as_file().sync_all()?;
+    Ok(file)
+}
+
+/// `best.json`, then `best.1.json`, `best.2.json` and so on.
+fn beside(path: &Path, number: usize) -> PathBuf {
+    match path.extension() {
+        _ if number == 0 => path.to_owned(),
+        Some(extension) => path.with_extension(number.to_string()).with_added_extension(extension),
+        None => path.with_extension(number.to_string()),
+    }
+}

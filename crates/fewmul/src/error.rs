@@ -1,0 +1,63 @@
+//! Everything that can be refused.
+
+use std::path::PathBuf;
+
+use fewmul_core::bounds::LowerBound;
+use fewmul_core::formats::json::JsonError;
+use fewmul_core::problem::ProblemError;
+use fewmul_core::{Problem, RingError};
+use fewmul_search::TaskError;
+
+/// Why a request was not carried out.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The problem is not one.
+    #[error(transparent)]
+    Problem(#[from] ProblemError),
+    /// The ring is not one.
+    #[error(transparent)]
+    Ring(#[from] RingError),
+    /// The method cannot take the task.
+    #[error(transparent)]
+    Task(#[from] TaskError),
+    /// The request contradicts itself or passes a limit.
+    #[error("{0}")]
+    Request(String),
+    /// No exact scheme has so few products.
+    #[error("{problem} has no exact scheme of rank {rank}: {}", bound.reason)]
+    BelowBound {
+        /// The problem.
+        problem: Problem,
+        /// The rank that was asked for.
+        rank: usize,
+        /// The bound that rules it out.
+        bound: LowerBound,
+    },
+    /// A file cannot be read.
+    #[error("cannot read {}: {source}", path.display())]
+    Read {
+        /// The file.
+        path: PathBuf,
+        /// The cause.
+        source: std::io::Error,
+    },
+    /// A file holds no scheme.
+    #[error("{}: {source}", path.display())]
+    Format {
+        /// The file.
+        path: PathBuf,
+        /// The cause.
+        source: JsonError,
+    },
+    /// A file cannot be written.
+    #[error("cannot write {}: {source}", path.display())]
+    Write {
+        /// The file.
+        path: PathBuf,
+        /// The cause.
+        source: std::io::Error,
+    },
+    /// The system would not start the threads.
+    #[error("cannot start the threads: {0}")]
+    Threads(std::io::Error),
+}

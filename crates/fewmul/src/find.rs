@@ -1,0 +1,195 @@
+//! Asking for a scheme.
+
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use fewmul_core::{Problem, Ring, bounds, limits, records};
+use fewmul_driver::settings::Overrides;
+use fewmul_driver::{Budget, Cancel, Goal, Progress, Runner, Seed};
+use fewmul_search::{BoxedSearch, Find, Method, Task, TaskError};
+
+use crate::{Error, Outcome};
+
+/// The time that a search gets unless the request says otherwise.
+pub const DEFAULT_TIME: Duration = Duration::from_secs(60);
+/// Effort per thread without a lower rank after which an open-ended search has stalled.
+const PATIENCE: u64 = 15_000_000_000;
+const THREAD_LIMIT: usize = 4096;
+
+/// What to search for, and how.
+#[derive(Clone, Debug)]
+pub struct Request {
+    /// The map to compute.
+    pub problem: Problem,
+    /// The most products allowed. Without it, the search goes as low as it can.
+    pub rank: Option<usize>,
+    /// Where the coefficients must lie.
+    pub ring: Ring,
+    /// How to search.
+    pub method: Method,
+    /// A variant of the method.
+    pub preset: Option<String>,
+    /// The method's settings, each as `KEY=VALUE`.
+    pub settings: Vec<String>,
+    /// The time allowed; [`DEFAULT_TIME`] if unset.
+    pub time: Option<Duration>,
+    /// The steps allowed, in the method's unit.
+    pub steps: Option<u64>,
+    /// The seed; drawn at random if unset.
+    pub seed: Option<u64>,
+    /// The number of threads; all cores if unset.
+    pub threads: Option<NonZeroUsize>,
+}
+
+/// A request that has passed every check, with its seed and threads settled.
+pub struct Prepared {
+    request: Request,
+    seed: u64,
+    threads: NonZeroUsize,
+    search: BoxedSearch,
+}
+
+/// What a listener hears as the search goes on.
+#[derive(Debug)]
+pub struct Update<'a> {
+    /// Time and work so far.
+    pub progress: &'a Progress,
+    /// The best result so far.
+    pub best: Option<&'a Find>,
+    /// Whether that result is new.
+    pub improved: bool,
+}
+
+impl Request {
+    /// The lowest rank over Z, with every default.
+    pub fn new(problem: Problem) -> Self {
+        Self {
+            problem,
+            rank: None,
+            ring: Ring::Z,
+            method: Method::default(),
+            preset: None,
+            settings: Vec::new(),
+            time: None,
+            steps: None,
+            seed: None,
+            threads: None,
+        }
+    }
+
+    /// Searches, with nobody listening.
+    pub fn find(self) -> Result<Outcome, Error> {
+        self.prepare()?.run(&Cancel::default(), |_| {})
+    }
+
+    /// Checks the request and builds its search, without starting it.
+    pub fn prepare(self) -> Result<Prepared, Error> {
+        let Self { problem, ring, rank, .. } = self.clone();
+        if rank.is_some_and(|rank| !(1..=limits::RANK).contains(&rank)) {
+            return Err(Error::Request(format!("the rank must be from 1 to {}", limits::RANK)));
+        }
+        let all_cores = || std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
+        let threads = self.threads.unwrap_or_else(all_cores);
+        if threads.get() > THREAD_LIMIT {
+            return Err(Error::Request(format!("the limit on threads is {THREAD_LIMIT}")));
+        }
+        // A drawn seed is short enough to retype, and to survive a reader that holds it as a float.
+        let seed = self.seed.unwrap_or_else(|| rand::random::<u32>().into());
+        let overrides = Overrides::parse(&self.settings).map_err(TaskError::from)?;
+        let task =
+            Task { problem, ring, rank, seed: Seed(seed), threads: threads.get(), overrides };
+        let search = fewmul_search::start(self.method, self.preset.as_deref(), &task)?;
+
+        let problem = task.problem;
+        if !problem.is_defined_over(ring) {
+            return Err(Error::Request(format!(
+                "{problem} has a fraction that {} lacks; use the ring q",
+                ring.title()
+            )));
+        }
+        if let Some(rank) = rank
+            && let Some(bound) = bounds::lower_bound(&problem, ring).filter(|b| rank < b.rank)
+        {
+            return Err(Error::BelowBound { problem, rank, bound });
+        }
+        Ok(Prepared { request: self, seed, threads, search })
+    }
+
+    /// Whether `find` is what was asked for.
+    pub fn is_met_by(&self, find: &Find) -> bool {
+        find.solution.answers(self.ring)
+            && self.rank.is_none_or(|rank| find.solution.rank() <= rank)
+    }
+
+    /// The rank at which to stop: the one asked for, or else the best known or a lower bound.
+    fn last_rank(&self) -> usize {
+        let known = || records::best_known(&self.problem, self.ring).map(|record| record.rank);
+        let bound = || bounds::lower_bound(&self.problem, self.ring).map(|bound| bound.rank);
+        self.rank.or_else(known).or_else(bound).unwrap_or(0)
+    }
+}
+
+impl Prepared {
+    /// The seed that the search will use.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// The number of threads that the search will use.
+    pub fn threads(&self) -> NonZeroUsize {
+        self.threads
+    }
+
+    /// Searches until the goal, a budget or `cancel` ends it. The best result is always kept.
+    pub fn run(
+        mut self,
+        cancel: &Cancel,
+        mut listener: impl FnMut(Update<'_>) + Send,
+    ) -> Result<Outcome, Error> {
+        let request = self.request;
+        let open_ended = request.rank.is_none() && request.time.is_none();
+        let budget = Budget {
+            time: Some(request.time.unwrap_or(DEFAULT_TIME)),
+            steps: request.steps,
+            patience: open_ended.then_some(PATIENCE * self.threads.get() as u64),
+        };
+        let runner = Runner::new(budget, self.threads, cancel.clone()).map_err(Error::Threads)?;
+        let mut keeper = Keeper { ring: request.ring, last_rank: request.last_rank(), best: None };
+        let summary = runner.run(self.search.as_mut(), &mut keeper, |event| {
+            let (progress, improved) = (event.progress, event.improved);
+            listener(Update { progress, best: event.goal.best.as_ref(), improved });
+        });
+        Ok(Outcome {
+            request,
+            seed: self.seed,
+            threads: self.threads,
+            best: keeper.best,
+            stop: summary.stop,
+            progress: summary.progress,
+        })
+    }
+}
+
+/// Keeps the best find.
+struct Keeper {
+    ring: Ring,
+    last_rank: usize,
+    best: Option<Find>,
+}
+
+impl Goal<Find> for Keeper {
+    fn offer(&mut self, find: Find) -> bool {
+        let best = self.best.as_ref();
+        let better =
+            best.is_none_or(|best| find.solution.is_better_than(&best.solution, self.ring));
+        if better {
+            self.best = Some(find);
+        }
+        better
+    }
+
+    fn is_reached(&self) -> bool {
+        let best = self.best.as_ref().map(|best| &best.solution);
+        best.is_some_and(|best| best.answers(self.ring) && best.rank() <= self.last_rank)
+    }
+}

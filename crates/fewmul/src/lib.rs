@@ -1,0 +1,30 @@
+//! Discover how to multiply with fewer multiplications, and prove it.
+//!
+//! ```
+//! use fewmul::{Request, Status};
+//!
+//! let request = Request { rank: Some(7), seed: Some(1), ..Request::new("matmul:2x2x2".parse()?) };
+//! let outcome = request.find()?;
+//! assert_eq!(outcome.status(), Status::Exact);
+//! println!("{}", fewmul::describe(&outcome.best.unwrap().solution));
+//! # Ok::<(), fewmul::Error>(())
+//! ```
+
+mod describe;
+mod destination;
+mod error;
+mod find;
+mod outcome;
+mod verify;
+
+pub use describe::{describe, headline};
+pub use destination::Destination;
+pub use error::Error;
+pub use fewmul_core::formats::{self, Claim};
+pub use fewmul_core::problem;
+pub use fewmul_core::{Approximation, Holds, Problem, Proven, Ring, Scheme, Solution};
+pub use fewmul_driver::{Cancel, Progress, StopReason};
+pub use fewmul_search::{CATALOGUE, Find, Method};
+pub use find::{DEFAULT_TIME, Prepared, Request, Update};
+pub use outcome::{Outcome, Status};
+pub use verify::{Verdict, load, verify};

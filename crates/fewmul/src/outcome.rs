@@ -1,0 +1,104 @@
+//! How a search ended.
+
+use std::num::NonZeroUsize;
+
+use fewmul_core::Solution;
+use fewmul_core::formats::json::problem_value;
+use fewmul_driver::{Progress, StopReason};
+use fewmul_search::Find;
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use crate::Request;
+
+/// What kind of result a search has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    /// A proven scheme that meets the request.
+    Exact,
+    /// A floating-point scheme.
+    Approximate,
+    /// Nothing, or only a proven scheme that does not meet the request.
+    NotFound,
+}
+
+/// A finished search.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    /// What was asked.
+    pub request: Request,
+    /// The seed that repeats the search.
+    pub seed: u64,
+    /// The number of threads that repeats it.
+    pub threads: NonZeroUsize,
+    /// The best result, whether or not it meets the request.
+    pub best: Option<Find>,
+    /// Why the search ended.
+    pub stop: StopReason,
+    /// The time and work that it took.
+    pub progress: Progress,
+}
+
+impl Outcome {
+    /// Whether the best result is what was asked for.
+    pub fn is_success(&self) -> bool {
+        self.best.as_ref().is_some_and(|best| self.request.is_met_by(best))
+    }
+
+    /// What kind of result there is.
+    pub fn status(&self) -> Status {
+        match self.best.as_ref().map(|best| &best.solution) {
+            Some(Solution::Approximate(_)) => Status::Approximate,
+            Some(Solution::Exact(_)) if self.is_success() => Status::Exact,
+            _ => Status::NotFound,
+        }
+    }
+
+    /// The outcome as one JSON object.
+    pub fn to_json(&self) -> Value {
+        let solution = self.best.as_ref().map(|best| &best.solution);
+        let mut object = json!({
+            "status": self.status(),
+            "problem": problem_value(&self.request.problem),
+            "rank": solution.map(Solution::rank),
+            "ring": self.request.ring,
+            "fitness": solution.map(Solution::fitness),
+            "method": self.request.method.to_string(),
+            "origin": self.best.as_ref().map(|best| &best.origin),
+            "seed": self.seed,
+            "threads": self.threads,
+            "seconds": self.progress.elapsed.as_secs_f64(),
+            "steps": self.progress.work.steps,
+            "counts": self.progress.work.counts,
+        });
+        match solution {
+            Some(Solution::Exact(proven)) => object["holds"] = proven.holds().to_string().into(),
+            Some(Solution::Approximate(near)) => {
+                let bard = near.bard_error();
+                object["error"] = near.error().into();
+                object["largest_coefficient"] = near.largest_coefficient().into();
+                object["bard_error"] = json!({"mean": bard.mean, "deviation": bard.deviation});
+            }
+            None => {}
+        }
+        object
+    }
+}
+
+impl Request {
+    /// The keys of a scheme file that say how `find` came about.
+    pub fn provenance(&self, find: &Find, seed: u64, threads: NonZeroUsize) -> Map<String, Value> {
+        let entries = [
+            ("version", json!(env!("CARGO_PKG_VERSION"))),
+            ("method", json!(self.method.to_string())),
+            ("preset", json!(self.preset)),
+            ("settings", if self.settings.is_empty() { Value::Null } else { json!(self.settings) }),
+            ("origin", json!(find.origin)),
+            ("seed", json!(seed)),
+            ("threads", json!(threads)),
+        ];
+        let present = entries.into_iter().filter(|(_, value)| !value.is_null());
+        present.map(|(key, value)| (key.to_owned(), value)).collect()
+    }
+}
