@@ -39,7 +39,7 @@ pub fn add_product<const SUBTRACT: bool, S: Simd, V: SimdFloat<S>>(
 /// reciprocals. Pivots are kept above `floor` times their first value; gives the least such ratio.
 #[inline(always)]
 pub fn factor<S: Simd, V: SimdFloat<S>>(matrix: &mut [Tile<V>], width: usize, floor: V) -> V {
-    let one = floor / floor;
+    let one = V::splat(floor.token(), true.into());
     let mut least = one;
     for block in 0..width {
         let (head, below) = matrix[block * width..].split_at_mut(width);
