@@ -48,8 +48,8 @@ impl Destination {
 
     /// Writes `contents` at the path, atomically, whatever is there.
     pub fn replace(&self, contents: &[u8]) -> Result<(), Error> {
-        let write = || Ok(drop(staged(&self.path, contents)?.persist(&self.path)?));
-        write().map_err(|source| Error::Write { path: self.path.clone(), source })
+        let write = || Ok(staged(&self.path, contents)?.persist(&self.path)?);
+        write().map(drop).map_err(|source| Error::Write { path: self.path.clone(), source })
     }
 
     /// Saves `contents`, the file for `solution`, in place of this destination's earlier save, and

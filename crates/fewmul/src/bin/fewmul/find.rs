@@ -132,7 +132,7 @@ pub fn run(arguments: Arguments, as_json: bool) -> Result<Exit, Error> {
             }
         )),
         Some((Err(error), _)) => {
-            formulas.filter(|_| as_json).map(console::note);
+            formulas.filter(|_| as_json).into_iter().for_each(console::note);
             return Err(error);
         }
         None => {}
