@@ -24,6 +24,7 @@ pub mod formats;
 pub mod limits;
 pub mod linear;
 pub mod problem;
+pub mod program;
 mod proof;
 pub mod records;
 mod ring;

@@ -7,6 +7,7 @@ use dashu_int::{IBig, UBig};
 use itertools::Itertools;
 
 use crate::form::common_denominator;
+use crate::program::{Program, ProgramError};
 use crate::{Prime, Problem, Rational, Ring, Scheme};
 
 /// A scheme that satisfies every Brent equation of its problem, in exact arithmetic.
@@ -16,6 +17,7 @@ pub struct Proven {
     ring: Ring,
     scheme: Scheme,
     holds: Holds,
+    program: Option<Program>,
 }
 
 impl Proven {
@@ -42,6 +44,17 @@ impl Proven {
     /// Where the scheme is valid as written, which may be more than its ring.
     pub fn holds(&self) -> &Holds {
         &self.holds
+    }
+
+    /// The straight-line program that was checked against the scheme, if there is one.
+    pub fn program(&self) -> Option<&Program> {
+        self.program.as_ref()
+    }
+
+    /// Attaches `program`, if it computes exactly this scheme wherever the scheme holds.
+    pub fn with_program(self, program: Program) -> Result<Self, ProgramError> {
+        program.check(&self)?;
+        Ok(Self { program: Some(program), ..self })
     }
 }
 
@@ -119,7 +132,7 @@ pub fn prove(problem: &Problem, ring: Ring, scheme: Scheme) -> Result<Proven, Re
         _ if scales.target.is_one() => Holds::Everywhere,
         _ => Holds::Inverting(small_factors(scales.target)),
     };
-    Ok(Proven { problem: problem.clone(), ring, scheme, holds })
+    Ok(Proven { problem: problem.clone(), ring, scheme, holds, program: None })
 }
 
 /// What clears the denominators of each factor and of the problem, keeping the equations true.
