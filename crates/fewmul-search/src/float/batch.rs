@@ -51,8 +51,9 @@ pub trait Batch: Send {
     /// Updates U, V and W in turn, `count` times, and scores each lane.
     fn sweep(&mut self, count: usize) -> &[Score];
 
-    /// Each lane's error with the best W for its U and V: infinite if its products are dependent.
-    fn project(&mut self) -> &[Score];
+    /// Puts a genome, U and then V, into each of the first lanes, and gives its error with the
+    /// best W: infinite if its products are too nearly dependent for the batch's precision.
+    fn project(&mut self, genomes: &[Vec<f64>]) -> &[Score];
 
     /// Updates W alone.
     fn fit_outputs(&mut self);

@@ -24,8 +24,18 @@ pub trait Breeder: Default + Send + Serialize + DeserializeOwned + 'static {
     /// The next candidate to descend.
     fn spawn(&mut self, site: &Site<Self::Settings>, rng: &mut Rng) -> Factors;
 
+    /// Counts the times that the breeder has started afresh. Older candidates are dropped.
+    fn era(&self) -> u64 {
+        0
+    }
+
+    /// The penalised error that a candidate has to beat to be of use.
+    fn bar(&self) -> Option<f64> {
+        None
+    }
+
     /// Takes a settled candidate and its penalised error; says whether it is new.
-    fn settle(&mut self, _: &Self::Settings, _: &Factors, _cost: f64, _: &mut Rng) -> bool {
+    fn settle(&mut self, _: &Self::Settings, _: &Factors, _cost: f64) -> bool {
         true
     }
 
@@ -88,11 +98,13 @@ struct Climber<B> {
 struct Lane {
     factors: Factors,
     stage: Stage,
+    era: u64,
 }
 
 impl<B: Breeder> Climber<B> {
     fn spawn(&mut self, site: &Site<B::Settings>) -> Lane {
-        Lane { factors: self.breeder.spawn(site, &mut self.rng), stage: Stage::FRESH }
+        let factors = self.breeder.spawn(site, &mut self.rng);
+Lane { factors, stage: Stage::FRESH, era: self.breeder.era() }
     }
 
     /// Acts on one lane's score, and refills the lane if its descent is over.
@@ -104,8 +116,11 @@ impl<B: Breeder> Climber<B> {
         executor: &Executor,
         report: &mut Report<Find>,
     ) {
-        let Lane { factors, stage } = &mut self.lanes[index];
-        let verdict = stage.look(&site.descent, score);
+        let Lane { factors, stage, era } = &mut self.lanes[index];
+        let verdict = match stage {
+            Stage::Settling(_) if *era != self.breeder.era() => Verdict::Lost,
+            _ => stage.look(&site.descent, score, self.breeder.bar()),
+        };
         match verdict {
             Verdict::Continue => return,
             Verdict::Lowered => return batch.control(index, &stage.controls(&site.descent)),
@@ -114,7 +129,7 @@ impl<B: Breeder> Climber<B> {
         match verdict {
             Verdict::Settled(cost) => {
                 report.work.count("evaluations", 1);
-                let is_new = self.breeder.settle(&site.settings, factors, cost, &mut self.rng);
+                let is_new = self.breeder.settle(&site.settings, factors, cost);
                 if is_new && let Some(next) = Stage::finishing(&site.descent, score.error) {
                     *stage = next;
                     return batch.control(index, &stage.controls(&site.descent));

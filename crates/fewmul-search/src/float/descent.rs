@@ -21,6 +21,8 @@ fewmul_driver::settings! {
         relaxation: f64 = 1.5, 0.1..=1.99;
         /// A candidate has settled once 25 sweeps gain less than this.
         settle: f64 = 0.003, 0.000001..=10.0;
+        /// Added to settle, times a candidate's distance above the island's best.
+        haste: f64 = 0.0, 0.0..=10.0;
     }
 }
 
@@ -56,7 +58,7 @@ pub enum Verdict {
     Close,
     /// Lowering the ridge no longer pays.
     Stuck,
-    /// It has left the range of floating point.
+    /// It is of no more use.
     Lost,
 }
 
@@ -79,8 +81,9 @@ impl Stage {
         Controls { ridge, pull: settings.pull, relaxation: settings.relaxation, ..Controls::PLAIN }
     }
 
-    /// Takes the score after [`SWEEPS_PER_LOOK`] more sweeps.
-    pub fn look(&mut self, settings: &DescentSettings, Score { error, size }: Score) -> Verdict {
+    /// Takes the score after [`SWEEPS_PER_LOOK`] more sweeps. A candidate that is far above the
+    /// `bar` settles sooner, since a slow descent will not take it there.
+    pub fn look(&mut self, settings: &DescentSettings, Score { error, size }: Score, bar: Option<f64>) -> Verdict {
         if !(error + size).is_finite() {
             return Verdict::Lost;
         }
@@ -90,7 +93,8 @@ impl Stage {
                 let gain = history[0] - cost;
                 history.rotate_left(1);
                 history[WINDOW - 1] = cost;
-                if gain < settings.settle { Verdict::Settled(cost) } else { Verdict::Continue }
+                let excess = bar.map_or(0.0, |bar| (cost - bar).max(0.0));
+ if gain < settings.settle + settings.haste * excess { Verdict::Settled(cost) } else { Verdict::Continue }
             }
             Self::Finishing { .. } if error < CLOSE => Verdict::Close,
             Self::Finishing { ridge, entry_error, sweeps }

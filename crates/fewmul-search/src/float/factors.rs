@@ -61,11 +61,6 @@ impl Factors {
         (0..3).map(|mode| norm(self.row(mode, product))).product()
     }
 
-    /// The largest magnitude of an entry.
-    pub fn largest(&self) -> f64 {
-        largest(&self.values).abs()
-    }
-
     /// Gives each product's three rows the same norm, which makes the ridge penalty least.
     pub fn balance(&mut self) {
         for product in 0..self.rank {

@@ -16,10 +16,15 @@ use super::{Factors, Tensor};
 /// For each factor, the two others.
 const OTHERS: [[usize; 2]; 3] = [[1, 2], [0, 2], [0, 1]];
 
+/// Single precision under AVX-512.
+const MOST_LANES: usize = 16;
+
 /// A lane's number.
 pub trait Real: Copy + Into<f64> + Send {
     /// A pivot this much smaller than it began is rounding noise.
     const PIVOT_FLOOR: f64;
+    /// A projection is reported only if no pivot is this much smaller than it began.
+    const TRUSTED_PIVOT: f64;
     /// Smaller entries become zero, so that their products are never slow subnormal numbers.
     const NEGLIGIBLE: f64;
 
@@ -28,6 +33,7 @@ pub trait Real: Copy + Into<f64> + Send {
 
 impl Real for f32 {
     const PIVOT_FLOOR: f64 = 1e-6;
+    const TRUSTED_PIVOT: f64 = 1e-2;
     const NEGLIGIBLE: f64 = 1e-8;
 
     fn from_f64(value: f64) -> Self {
@@ -37,6 +43,7 @@ impl Real for f32 {
 
 impl Real for f64 {
     const PIVOT_FLOOR: f64 = 1e-12;
+    const TRUSTED_PIVOT: f64 = Self::PIVOT_FLOOR;
     const NEGLIGIBLE: f64 = 1e-50;
 
     fn from_f64(value: f64) -> Self {
@@ -123,18 +130,56 @@ impl<S: Simd, V: SimdFloat<S, Element: Real>> Kernel<S, V> {
         }
     }
 
-    /// Writes the normal equations for `mode`, without penalties; gives their number of tiles.
+    /// Loads U and V of all lanes together, so that whole vectors are stored.
     #[inline(always)]
-    fn assemble(&mut self, mode: usize) -> usize {
+    fn interleave(&mut self, genomes: &[Vec<f64>]) {
+        let genome_len = self.rank * (self.dims[0] + self.dims[1]);
+        let mut sources = [&genomes[0][..genome_len]; MOST_LANES];
+        for lane in 0..V::LEN {
+            sources[lane] = &genomes[lane.min(genomes.len() - 1)][..genome_len];
+        }
+        let mut gene = 0;
+        for (factor, len) in self.factors[..2].iter_mut().zip(self.dims) {
+            for product in 0..self.rank {
+                for strip in &mut factor[product / SIDE * len..][..len] {
+                    let mut values = strip[0];
+                    for lane in 0..V::LEN {
+                        values[lane] = Real::from_f64(sources[lane][gene]);
+                    }
+                    strip[product % SIDE] = values;
+                    gene += 1;
+                }
+            }
+        }
+        self.grams_are_current = false;
+    }
+
+    /// Writes the matrix of the normal equations for `mode`, without penalties. If the Gram
+    /// matrices are `FRESH`, they are computed on the way and not kept, which spares the cache.
+    #[inline(always)]
+    fn assemble_matrix<const FRESH: bool>(&mut self, mode: usize) {
         let ([first, second], width) = (OTHERS[mode], self.panels);
-        let (zero, one) = (self.splat(0.0), self.splat(1.0));
-        let used = (width + self.dims[mode].div_ceil(SIDE)) * width;
-        let (matrix, sides) = self.system[..used].split_at_mut(width * width);
+        let (zero, one) = ([[self.splat(0.0); SIDE]; SIDE], self.splat(1.0));
+        let (len, other_len) = (self.dims[first], self.dims[second]);
         for block in 0..width {
-            let span = block * width..=block * width + block;
-            let grams =
-                self.grams[first][span.clone()].iter().zip(&self.grams[second][span.clone()]);
-            for (tile, (left, right)) in matrix[span].iter_mut().zip(grams) {
+            for earlier in 0..=block {
+                let at = block * width + earlier;
+                let (left, right);
+                if FRESH {
+                    let (factor, other) = (&self.factors[first], &self.factors[second]);
+                    let (rows, columns) =
+                        (&factor[block * len..][..len], &factor[earlier * len..][..len]);
+                    left = tiles::add_product::<false, S, V>(zero, rows, columns);
+                    let rows = &other[block * other_len..][..other_len];
+                    right = tiles::add_product::<false, S, V>(
+                        zero,
+                        rows,
+                        &other[earlier * other_len..][..other_len],
+                    );
+                } else {
+                    (left, right) = (self.grams[first][at], self.grams[second][at]);
+                }
+                let tile = &mut self.system[at];
                 for column in 0..SIDE {
                     for row in 0..SIDE {
                         tile[column][row] = left[column][row] * right[column][row];
@@ -143,9 +188,16 @@ impl<S: Simd, V: SimdFloat<S, Element: Real>> Kernel<S, V> {
             }
         }
         for padding in self.rank - (width - 1) * SIDE..SIDE {
-            matrix[width * width - 1][padding][padding] = one;
+            self.system[width * width - 1][padding][padding] = one;
         }
+    }
 
+    /// Writes the right-hand sides for `mode` under the matrix; gives the system's number of tiles.
+    #[inline(always)]
+    fn assemble_sides(&mut self, mode: usize) -> usize {
+        let ([first, second], width, zero) = (OTHERS[mode], self.panels, self.splat(0.0));
+        let used = (width + self.dims[mode].div_ceil(SIDE)) * width;
+        let sides = &mut self.system[width * width..used];
         let lefts = self.factors[first].chunks_exact(self.dims[first]);
         let rights = self.factors[second].chunks_exact(self.dims[second]);
         for (block, (left, right)) in lefts.zip(rights).enumerate() {
@@ -171,7 +223,8 @@ impl<S: Simd, V: SimdFloat<S, Element: Real>> Kernel<S, V> {
 
     #[inline(always)]
     fn update(&mut self, mode: usize) {
-        let used = self.assemble(mode);
+        self.assemble_matrix::<false>(mode);
+        let used = self.assemble_sides(mode);
         let (width, len) = (self.panels, self.dims[mode]);
         let floor = self.splat(V::Element::PIVOT_FLOOR);
         let (zero, negligible) = (self.splat(0.0), self.splat(V::Element::NEGLIGIBLE));
@@ -255,9 +308,10 @@ impl<S: Simd, V: SimdFloat<S, Element: Real>> Kernel<S, V> {
     /// With `G = L L^T`, the best W leaves the error `|T|^2 - |L^-1 B|^2`.
     #[inline(always)]
     fn score_projection(&mut self) {
-        let used = self.assemble(2);
-        let (floor, width) = (self.splat(V::Element::PIVOT_FLOOR), self.panels);
-        let least_pivot = tiles::factor(&mut self.system[..used], width, floor);
+        self.assemble_matrix::<true>(2);
+        let used = self.assemble_sides(2);
+        let (floor, width) = (self.splat(V::Element::TRUSTED_PIVOT), self.panels);
+        let margin = tiles::factor(&mut self.system[..used], width, floor);
         let mut sums = [self.splat(0.0); SIDE];
         for strip in self.system[width * width..used].as_flattened() {
             for row in 0..SIDE {
@@ -267,7 +321,7 @@ impl<S: Simd, V: SimdFloat<S, Element: Real>> Kernel<S, V> {
         let explained = sums[0] + sums[1] + sums[2];
         for (lane, score) in self.scores.iter_mut().enumerate() {
             let error = (self.norm_squared - explained[lane].into()).abs();
-            let regular = least_pivot[lane].into() > V::Element::PIVOT_FLOOR && error.is_finite();
+            let regular = margin[lane].into() > 0.0 && error.is_finite();
             score.error = if regular { error } else { f64::INFINITY };
         }
     }
@@ -330,24 +384,26 @@ impl<S: Simd, V: SimdFloat<S, Element: Real>> Batch for Kernel<S, V> {
         &self.scores
     }
 
-    fn project(&mut self) -> &[Score] {
+    fn project(&mut self, genomes: &[Vec<f64>]) -> &[Score] {
+        self.simd.vectorize(
+            #[inline(always)]
+            || {
+                self.interleave(genomes);
+                self.score_projection();
+            },
+        );
+        &self.scores[..genomes.len()]
+    }
+
+    fn fit_outputs(&mut self) {
         self.simd.vectorize(
             #[inline(always)]
             || {
                 for mode in 0..2 {
                     self.refresh_gram(mode);
                 }
-                self.score_projection();
+                self.update(2);
             },
-        );
-        &self.scores
-    }
-
-    fn fit_outputs(&mut self) {
-        self.project();
-        self.simd.vectorize(
-            #[inline(always)]
-            || self.update(2),
         );
     }
 }

@@ -1,21 +1,24 @@
 //! The Levenberg-Marquardt method, in double precision.
 //!
-//! Each step is solved by preconditioned conjugate gradients. `J^T J` is applied through the Gram
-//! matrices and never formed, so a step stays cheap when there are thousands of unknowns.
+//! `J^T J` follows from the Gram matrices. A step with few unknowns is solved by Cholesky's method.
+//! With many, conjugate gradients apply the matrix without forming it.
 
 use faer::linalg::matmul::matmul;
-use faer::linalg::solvers::DenseSolveCore;
-use faer::{Accum, Mat, MatMut, MatRef, Par, Side, unzip, zip};
+use faer::linalg::solvers::{DenseSolveCore, Solve};
+use faer::{Accum, Col, Mat, MatMut, MatRef, Par, Side, unzip, zip};
+use itertools::iproduct;
 
 use super::factors::dot;
 use super::{Factors, Tensor};
 
 /// An error this small is zero but for rounding.
-pub const CONVERGED: f64 = 1e-24;
+pub const CONVERGED: f64 = 1e-22;
 
 /// Conjugate gradients stop once the squared gradient has fallen to this share.
 const INNER_TOLERANCE: f64 = 1e-3;
 const INNER_STEPS: usize = 100;
+/// With less damping, rounding noise would drive long steps along the family of solutions.
+const LEAST_DAMPING: f64 = 1e-8;
 
 /// What to minimise, and for how long.
 #[derive(Clone, Copy, Debug)]
@@ -28,14 +31,22 @@ pub struct Fit<'a> {
     pub tolerance: f64,
     /// The most steps to take.
     pub steps: usize,
+    /// The most unknowns for which Cholesky's method is used. It copes with poor conditioning.
+    pub direct_up_to: usize,
     /// The fit gives up when three steps leave more than this share of the objective.
     pub least_progress: f64,
 }
 
 impl Fit<'_> {
     /// Converges to a solution nearby, or soon gives up.
-    pub const FINISH: Fit<'static> =
-        Fit { ridge: 0.0, pinned: &[], tolerance: CONVERGED, steps: 40, least_progress: 0.5 };
+    pub const FINISH: Fit<'static> = Fit {
+        ridge: 0.0,
+        pinned: &[],
+        tolerance: CONVERGED,
+        steps: 40,
+        direct_up_to: 200,
+        least_progress: 0.5,
+    };
 }
 
 /// Improves `factors` and gives their error. Adds its work to `effort`.
@@ -50,9 +61,14 @@ pub fn minimise(tensor: &Tensor, factors: &mut Factors, fit: &Fit, effort: &mut 
             break;
         }
         // Damping in proportion to the residual converges fast although solutions are not isolated.
-        let damping = (caution * error.sqrt()).max(1e-9);
+        let damping = (caution * error.sqrt()).max(LEAST_DAMPING);
         let Some(mut model) = Model::new(factors, fit, damping) else { break };
-        let step = model.solve(model.downhill(tensor), effort);
+        let downhill = model.downhill(tensor);
+        let step = if downhill.len() - fit.pinned.len() <= fit.direct_up_to {
+            model.solve_directly(&downhill, effort)
+        } else {
+            model.solve_iteratively(downhill, effort)
+        };
         let mut trial = factors.clone();
         trial.values.iter_mut().zip(&step).for_each(|(value, change)| *value += change);
         let trial_error = squared_error(tensor, &trial, effort);
@@ -191,8 +207,39 @@ impl<'a> Model<'a> {
         self.hold_pins(result);
     }
 
-    /// The step for which the model's matrix gives `residual`.
-    fn solve(&mut self, mut residual: Vec<f64>, effort: &mut u64) -> Vec<f64> {
+    /// The step for which the model's matrix gives `downhill`; no step if it is not definite.
+    fn solve_directly(&self, downhill: &[f64], effort: &mut u64) -> Vec<f64> {
+        let at = self.at;
+        let mut is_free = vec![1.0; downhill.len()];
+        self.hold_pins(&mut is_free);
+        let places = (0..3).flat_map(|mode| iproduct!([mode], 0..at.rank, 0..at.dims[mode]));
+        let free: Vec<_> =
+            places.enumerate().filter(|(position, _)| is_free[*position] != 0.0).collect();
+        let factors = [0, 1, 2].map(|mode| view(at, &at.values, mode));
+        let mut matrix = Mat::zeros(free.len(), free.len());
+        for (column, &(_, (mode, t, i))) in free.iter().enumerate() {
+            let entries = matrix.col_as_slice_mut(column).iter_mut().zip(&free).skip(column);
+            for (entry, &(_, (other, s, j))) in entries {
+                if other != mode {
+                    *entry = self.grams[3 - mode - other][(s, t)]
+                        * factors[mode][(i, s)]
+                        * factors[other][(j, t)];
+                } else if i == j {
+                    *entry = self.blocks[mode][(s, t)];
+                }
+            }
+        }
+        *effort += (free.len().pow(2) * (free.len() + 400) / 100 + 3000) as u64;
+        let mut step = vec![0.0; downhill.len()];
+        if let Ok(cholesky) = matrix.llt(Side::Lower) {
+            let solution = cholesky.solve(Col::from_fn(free.len(), |row| downhill[free[row].0]));
+            free.iter().zip(solution.iter()).for_each(|((position, _), x)| step[*position] = *x);
+        }
+        step
+    }
+
+    /// The step for which the model's matrix gives `residual`, roughly.
+    fn solve_iteratively(&mut self, mut residual: Vec<f64>, effort: &mut u64) -> Vec<f64> {
         let (len, rank) = (residual.len(), self.at.rank);
         let [mut step, mut direction, mut scratch] = [(); 3].map(|()| vec![0.0; len]);
         self.precondition(&residual, &mut direction);

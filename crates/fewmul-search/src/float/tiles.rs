@@ -36,11 +36,12 @@ pub fn add_product<const SUBTRACT: bool, S: Simd, V: SimdFloat<S>>(
 
 /// Factors the first `width` panels, a symmetric G, as `L L^T`, and turns the panels B below them
 /// into `B L^-T`. Only tiles on and under the diagonal are used, and L's diagonal is stored as
-/// reciprocals. Pivots are kept above `floor` times their first value; gives the least such ratio.
+/// reciprocals. Pivots are kept above `floor` times their first value; the result is not positive in
+/// the lanes where that was needed.
 #[inline(always)]
 pub fn factor<S: Simd, V: SimdFloat<S>>(matrix: &mut [Tile<V>], width: usize, floor: V) -> V {
     let one = V::splat(floor.token(), true.into());
-    let mut least = one;
+    let mut margin = one;
     for block in 0..width {
         let (head, below) = matrix[block * width..].split_at_mut(width);
         let first = head[block];
@@ -48,8 +49,11 @@ pub fn factor<S: Simd, V: SimdFloat<S>>(matrix: &mut [Tile<V>], width: usize, fl
         let mut corner = add_product::<true, S, V>(first, known, known);
         for column in 0..SIDE {
             let pivot = corner[column][column];
-            least = least.min(pivot / first[column][column]);
-            let reciprocal = one / pivot.max(floor * first[column][column]).sqrt();
+            let lowest = floor * first[column][column];
+            margin = margin.min(pivot - lowest);
+            // The root and the division run side by side, which shortens the critical path.
+            let pivot = pivot.max(lowest);
+            let reciprocal = pivot.sqrt() * (one / pivot);
             corner[column][column] = reciprocal;
             for row in column + 1..SIDE {
                 corner[column][row] *= reciprocal;
@@ -75,7 +79,7 @@ pub fn factor<S: Simd, V: SimdFloat<S>>(matrix: &mut [Tile<V>], width: usize, fl
         }
         head[block] = corner;
     }
-    least
+    margin
 }
 
 /// After [`factor`], turns the panels `B L^-T` into the solution `B G^-1`.

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::population::{Admission, Individual, Population};
 use crate::float::Factors;
 use crate::float::climber::{self, Breeder, Site};
+use crate::float::factors::dot;
 use crate::{BoxedSearch, Task, TaskError};
 
 fewmul_driver::settings! {
@@ -27,16 +28,17 @@ fewmul_driver::settings! {
         restart_after: u64 = 100, 1..=1000000000;
         /// Offspring between migrations of an island's best; 0 means never.
         migration_interval: u64 = 0, 0..=1000000000;
-        /// x
-        twin_gap: f64 = 0.002, 0.0..=1.0;
-        /// x
-        gain: f64 = 0.01, 0.0..=1.0;
     }
 }
 
+/// Settled candidates whose penalised errors are this close are the same local minimum.
+const TWIN_GAP: f64 = 0.002;
+/// A smaller fall of the best penalised error does not put off a restart.
+const LEAST_GAIN: f64 = 0.01;
+
 impl Settings {
     fn admission(&self) -> Admission {
-        Admission { capacity: self.population, twin_gap: self.twin_gap }
+        Admission { capacity: self.population, twin_gap: TWIN_GAP }
     }
 }
 
@@ -51,6 +53,7 @@ struct Island {
     population: Population<Factors>,
     /// The best cost when it last fell by a real gain.
     record: Option<f64>,
+    restarts: u64,
     since_gain: u64,
     since_migration: u64,
 }
@@ -67,24 +70,34 @@ impl Breeder for Island {
         }
         let mut child = self.population.tournament(settings.tournament, rng).genes.clone();
         let count = rng.random_range(settings.reseed.div_ceil(2)..=settings.reseed * 3 / 2);
-        for product in index::sample(rng, site.rank, count.min(site.rank)) {
-            child.reseed(product, site.descent.deviation, rng);
+        let mate = rng.random_bool(settings.crossover_rate).then(|| self.population.tournament(settings.tournament, rng));
+        let products = index::sample(rng, site.rank, count.min(site.rank));
+        for (number, product) in products.into_iter().enumerate() {
+            match mate {
+                Some(mate) if number % 2 == 0 => adopt(&mut child, &mate.genes, rng),
+                _ => child.reseed(product, site.descent.deviation, rng),
+            }
         }
         child
     }
 
-    fn settle(&mut self, settings: &Settings, genes: &Factors, cost: f64, _: &mut Rng) -> bool {
+    fn era(&self) -> u64 {
+        self.restarts
+    }
+
+    fn bar(&self) -> Option<f64> {
+        self.population.best().map(|best| best.cost)
+    }
+
+    fn settle(&mut self, settings: &Settings, genes: &Factors, cost: f64) -> bool {
         let twin = self.population.twin(cost, settings.admission());
-        if let Some(position) = twin {
-            self.population.remove(position);
-        }
         self.population.admit(Individual { genes: genes.clone(), cost }, settings.admission());
         self.since_migration += 1;
         self.since_gain += 1;
-        if self.record.is_none_or(|record| cost < record - settings.gain) {
+        if self.record.is_none_or(|record| cost < record - LEAST_GAIN) {
             (self.record, self.since_gain) = (Some(cost), 0);
         } else if self.since_gain >= settings.restart_after {
-            *self = Self::default();
+            *self = Self { restarts: self.restarts + 1, ..Self::default() };
         }
         twin.is_none()
     }
@@ -102,4 +115,16 @@ impl Breeder for Island {
             self.population.admit(migrant, settings.admission());
         }
     }
+}
+
+/// Copies one of the mate's products over the child's that is most like it. Members
+/// of an island share their ancestry, and so their bases are already nearly aligned.
+fn adopt(child: &mut Factors, mate: &Factors, rng: &mut Rng) {
+    let gift = rng.random_range(0..mate.rank);
+    let likeness = |product: &usize| {
+        let overlap: f64 = (0..3).map(|mode| dot(child.row(mode, *product), mate.row(mode, gift))).product();
+        overlap / child.weight(*product).max(f64::MIN_POSITIVE)
+    };
+    let nearest = (0..child.rank).max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or(0);
+    (0..3).for_each(|mode| child.row_mut(mode, nearest).copy_from_slice(mate.row(mode, gift)));
 }

@@ -11,32 +11,59 @@ use super::population::Individual;
 /// The entries of U, then those of V.
 pub type Genome = Vec<f64>;
 
-/// Fills two children by a crossover drawn at random.
-pub fn cross(
-    settings: &Settings,
-    [father, mother]: [&Individual<Genome>; 2],
-    children: &mut [Genome; 2],
-    rng: &mut Rng,
-) {
-    let [son, daughter] = children;
-    let genes = izip!(son, daughter, &father.genes, &mother.genes);
-    match draw(settings.crossover_weights(), rng) {
-        0 => genes.for_each(|(son, daughter, father, mother)| {
-            let (middle, half_gap) = (0.5 * (father + mother), 0.5 * (father - mother));
-            let offset = half_gap * rng.sample::<f64, _>(StandardNormal);
-            (*son, *daughter) = (middle + offset, middle - offset);
-        }),
-        1 => genes.for_each(|(son, daughter, father, mother)| {
-            let offset = (mother - father) * rng.random::<f64>();
-            (*son, *daughter) = (father + offset, mother - offset);
-        }),
-        _ => {
+/// Values in each table of spreads. Five indices fit in one random word.
+const SPREADS: usize = 1 << INDEX_BITS;
+const INDEX_BITS: usize = 12;
+const INDICES_PER_WORD: usize = 64 / INDEX_BITS;
+
+/// The two blends put each gene at the parents' mean plus a spread times half their gap. Drawing
+/// a spread for every gene would cost as much as the fitness, so they are looked up in tables.
+pub struct Crossovers {
+    /// Standard normal values for the Gaussian blend, and evenly spaced ones in (-1, 1).
+    spreads: Box<[[f64; SPREADS]; 2]>,
+}
+
+impl Crossovers {
+    pub fn new(rng: &mut Rng) -> Self {
+        let normal = [(); SPREADS].map(|()| rng.sample(StandardNormal));
+        let uniform = std::array::from_fn(|at| (2 * at + 1) as f64 / SPREADS as f64 - 1.0);
+        Self { spreads: Box::new([normal, uniform]) }
+    }
+
+    /// Fills two children by a crossover drawn at random.
+    #[inline(always)]
+    pub fn cross(
+        &self,
+        settings: &Settings,
+        [father, mother]: [&Individual<Genome>; 2],
+        [son, daughter]: &mut [Genome; 2],
+        rng: &mut Rng,
+    ) {
+        if let Some(spreads) = self.spreads.get(draw(settings.crossover_weights(), rng)) {
+            let mut fill = |genes: &mut [f64]| {
+                let word = rng.random::<u64>();
+                for (at, gene) in genes.iter_mut().enumerate() {
+                    *gene = spreads[(word >> (INDEX_BITS * at)) as usize % SPREADS];
+                }
+            };
+            let (groups, rest) = son.as_chunks_mut::<INDICES_PER_WORD>();
+            groups.iter_mut().for_each(|group| fill(group));
+            fill(rest);
+            for (son, daughter, father, mother) in
+                izip!(son, daughter, &father.genes, &mother.genes)
+            {
+                let (mean, offset) = (0.5 * (father + mother), 0.5 * (father - mother) * *son);
+                (*son, *daughter) = (mean + offset, mean - offset);
+            }
+        } else {
             let granularity = rng.random_range(settings.momentum_min..=settings.momentum_max);
             let towards_fitter = if father.cost < mother.cost { granularity } else { -granularity };
-            genes.for_each(|(son, daughter, father, mother)| {
+            for (son, daughter, father, mother) in
+                izip!(son, daughter, &father.genes, &mother.genes)
+            {
                 let shift = towards_fitter * (father - mother);
                 (*son, *daughter) = (father + shift, mother + shift);
-            });
+            }
         }
     }
 }

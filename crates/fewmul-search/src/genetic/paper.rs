@@ -2,17 +2,19 @@
 //!
 //! `docs/methods.md` lists the places where their text had to be interpreted.
 
+use fearless_simd::dispatch;
 use fewmul_core::{Ring, SOLVED_ERROR};
 use fewmul_driver::{Executor, Report, Rng, Team, Worker};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
-use super::operators::{self, Genome};
+use super::judge::Judge;
+use super::operators::{self, Crossovers, Genome};
 use super::population::{Admission, Individual, Population};
-use crate::float::batch::{self, Batch, Precision};
+use crate::float::batch;
 use crate::float::{Factors, Tensor};
 use crate::rounding::Rounder;
-use crate::{BoxedSearch, Find, Task, TaskError};
+use crate::{BoxedSearch, Find, Task, TaskError, simd};
 
 fewmul_driver::settings! {
     /// The paper's parameters.
@@ -20,9 +22,9 @@ fewmul_driver::settings! {
         /// Islands on the ring.
         islands: usize = 64, 1..=4096;
         /// Individuals on each island (the paper used 20 to 300).
-        population: usize = 100, 2..=100000;
+        population: usize = 60, 2..=100000;
         /// Pairs of offspring in each generation.
-        pairs: usize = 4, 1..=10000;
+        pairs: usize = 8, 1..=10000;
         /// Genes start uniform between this and its opposite.
         allele: f64 = 50.0, 0.001..=1000000.0;
         /// Probability that a pair of offspring comes from a crossover.
@@ -61,6 +63,10 @@ fewmul_driver::settings! {
         migration_interval: u64 = 5000, 0..=1000000000;
         /// Random individuals that migrate with the best (the paper used 5 to 50).
         migrants: usize = 5, 0..=100000;
+        /// Errors that differ by less than this share count as the same fitness.
+        twin_gap: f64 = 0.0001, 0.0..=1.0;
+        /// Errors above this are computed in single precision, where it suffices.
+        single_above: f64 = 1.0, 0.01..=1e300;
         /// An island has a solution at fitness 1 minus this.
         stop: f64 = 1e-10, 1e-13..=1e-2;
     }
@@ -80,8 +86,8 @@ impl Settings {
     }
 
     /// Equal genotypes have equal fitness, so refusing equal fitness refuses both.
-    fn admission(&self) -> Admission {
-        Admission { capacity: self.population, twin_gap: 0.0 }
+    fn admission(&self, cost: f64) -> Admission {
+        Admission { capacity: self.population, twin_gap: self.twin_gap * cost.min(f64::MAX) }
     }
 
     fn check(&self, genome_len: usize) -> Result<(), TaskError> {
@@ -109,7 +115,8 @@ pub fn start(task: &Task, rank: usize) -> Result<BoxedSearch, TaskError> {
     let islands: Vec<_> = (0..settings.islands)
         .map(|index| Island::new(&settings, task.seed.child(index).rng()))
         .collect();
-    let world = World { tensor, rank, genome_len, ring: task.ring, settings };
+    let crossovers = Crossovers::new(&mut task.seed.rng());
+    let world = World { tensor, rank, genome_len, ring: task.ring, crossovers, settings };
     Ok(Box::new(Team::new(world, islands)))
 }
 
@@ -118,6 +125,7 @@ struct World {
     rank: usize,
     genome_len: usize,
     ring: Ring,
+    crossovers: Crossovers,
     settings: Settings,
 }
 
@@ -128,6 +136,8 @@ struct Island {
     generation: u64,
     last_migration: u64,
     step: f64,
+    /// Whether single precision has stopped being worth a try.
+    precise: bool,
     /// The best fitness at the last adaptations of the step, oldest first.
     fitness_history: Vec<f64>,
     /// The least error that has been reported.
@@ -136,7 +146,7 @@ struct Island {
 }
 
 struct Nursery {
-    batch: Box<dyn Batch>,
+    judge: Judge,
     /// Offspring that wait for their fitness.
     brood: Vec<Genome>,
     /// Genomes of the dead, whose memory the next offspring reuse.
@@ -151,6 +161,7 @@ impl Island {
             generation: 0,
             last_migration: 0,
             step: settings.step,
+            precise: false,
             fitness_history: Vec::new(),
             shown: f64::MAX,
             rounder: Rounder::default(),
@@ -173,7 +184,7 @@ impl Island {
             let parents = [(); 2].map(|()| self.population.roulette(rng));
             let crossed = rng.random_bool(settings.crossover_rate);
             if crossed {
-                operators::cross(settings, parents, &mut children, rng);
+                dispatch!(simd::level(), _ => world.crossovers.cross(settings, parents, &mut children, rng));
             }
             for (mut child, parent) in children.into_iter().zip(parents) {
                 let mutated = rng.random_bool(settings.mutation_rate);
@@ -189,16 +200,12 @@ impl Island {
         }
     }
 
-    /// Scores the brood, a batch at a time, and lets each take the place of a worse member.
-    fn select(&mut self, settings: &Settings, Nursery { batch, brood, spare }: &mut Nursery) {
-        while !brood.is_empty() {
-            let count = brood.len().min(batch.lanes());
-            (0..count).for_each(|lane| batch.load(lane, &brood[lane]));
-            for (genes, score) in brood.drain(..count).zip(batch.project()) {
-                let child = Individual { genes, cost: score.error };
-                let dead = self.population.admit(child, settings.admission());
-                spare.extend(dead.map(|individual| individual.genes));
-            }
+    /// Scores the brood, and lets each take the place of a worse member.
+    fn select(&mut self, settings: &Settings, Nursery { judge, brood, spare }: &mut Nursery) {
+        let errors = judge.errors(brood, self.precise, settings.single_above);
+        for (genes, &cost) in brood.drain(..).zip(errors) {
+            let dead = self.population.admit(Individual { genes, cost }, settings.admission(cost));
+            spare.extend(dead.map(|individual| individual.genes));
         }
     }
 
@@ -216,7 +223,7 @@ impl Island {
     fn show_best(
         &mut self,
         world: &World,
-        batch: &mut dyn Batch,
+        judge: &mut Judge,
         executor: &Executor,
         report: &mut Report<Find>,
     ) {
@@ -225,9 +232,7 @@ impl Island {
         };
         let mut factors = Factors::zeros(world.tensor.dims(), world.rank);
         factors.values[..world.genome_len].copy_from_slice(&best.genes);
-        batch.load(0, &factors.values);
-        batch.fit_outputs();
-        batch.store(0, &mut factors);
+        judge.fit_outputs(&mut factors);
         factors.balance();
         self.shown = best.cost;
         let Some(find) = world.tensor.approximate(&factors, ORIGIN) else { return };
@@ -250,8 +255,11 @@ impl Worker for Island {
     type Find = Find;
 
     fn workspace(world: &World) -> Nursery {
-        let batch = batch::new(&world.tensor, world.rank, Precision::Double);
-        Nursery { batch, brood: Vec::new(), spare: Vec::new() }
+        Nursery {
+            judge: Judge::new(&world.tensor, world.rank),
+            brood: Vec::new(),
+            spare: Vec::new(),
+        }
     }
 
     fn advance(
@@ -276,6 +284,9 @@ impl Worker for Island {
             self.generation += 1;
             if self.generation.is_multiple_of(settings.step_interval) {
                 self.adapt_step(settings);
+                let best = self.population.best().map(|best| &best.genes);
+                self.precise = best
+                    .is_some_and(|best| nursery.judge.needs_double(best, settings.single_above));
             }
             let solved = self.population.best().is_some_and(|best| best.cost < enough);
             if solved || self.generation - self.last_migration == settings.migration_interval {
@@ -283,7 +294,7 @@ impl Worker for Island {
             }
         }
         report.work.count("evaluations", report.work.steps);
-        self.show_best(world, nursery.batch.as_mut(), executor, &mut report);
+        self.show_best(world, &mut nursery.judge, executor, &mut report);
         report
     }
 
@@ -298,7 +309,8 @@ impl Worker for Island {
 
     fn accept(&mut self, world: &World, migrants: Self::Offer) {
         for migrant in migrants {
-            self.population.admit(migrant, world.settings.admission());
+            let rules = world.settings.admission(migrant.cost);
+            self.population.admit(migrant, rules);
         }
     }
 }

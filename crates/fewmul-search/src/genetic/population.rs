@@ -48,19 +48,18 @@ impl<G: Clone> Population<G> {
         self.0.get(at).filter(|member| member.cost <= cost + rules.twin_gap).map(|_| at)
     }
 
-    /// Admits a newcomer in place of the worst member, unless it has a twin or is worse still.
-    /// Gives back whoever is left out.
+    /// Admits a newcomer in place of its twin or else of the worst member, if it is the better of
+    /// the two. Gives back whoever is left out.
     pub fn admit(&mut self, newcomer: Individual<G>, rules: Admission) -> Option<Individual<G>> {
-        let at = self.0.partition_point(|member| member.cost < newcomer.cost);
-        if at >= rules.capacity || self.twin(newcomer.cost, rules).is_some() {
-            return Some(newcomer);
+        match self.twin(newcomer.cost, rules) {
+            Some(twin) if self.0[twin].cost <= newcomer.cost => Some(newcomer),
+            Some(twin) => Some(std::mem::replace(&mut self.0[twin], newcomer)),
+            None => {
+                let at = self.0.partition_point(|member| member.cost < newcomer.cost);
+                self.0.insert(at, newcomer);
+                if self.0.len() > rules.capacity { self.0.pop() } else { None }
+            }
         }
-        self.0.insert(at, newcomer);
-        if self.0.len() > rules.capacity { self.0.pop() } else { None }
-    }
-
-    pub fn remove(&mut self, position: usize) {
-        self.0.remove(position);
     }
 
     /// A member with probability in proportion to its fitness, by rejection.
