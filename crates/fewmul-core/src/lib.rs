@@ -18,6 +18,7 @@
 
 mod approximation;
 pub mod bounds;
+#[expect(dead_code)]
 pub mod expr;
 mod form;
 pub mod formats;
