@@ -77,7 +77,7 @@ impl Scheme {
     }
 
     /// The same sum as people write it: no zero products, U and V with coprime integers that start
-    /// positive, and the products in order. `None` if a coefficient then lies outside `ring`.
+    /// positive, and the shortest products first. `None` if a coefficient then lies outside `ring`.
     pub fn tidied(&self, ring: Ring) -> Option<Self> {
         let mut products = Vec::with_capacity(self.rank());
         for [u, v, w] in self.products.iter().filter(|forms| !forms.iter().any(Form::is_empty)) {
@@ -88,7 +88,7 @@ impl Scheme {
                 products.push(product);
             }
         }
-        products.sort();
+        products.sort_by(|x, y| (x[0].len() + x[1].len(), x).cmp(&(y[0].len() + y[1].len(), y)));
         Some(Self { products })
     }
 

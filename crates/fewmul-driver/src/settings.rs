@@ -11,8 +11,6 @@ pub struct Setting {
     pub name: &'static str,
     /// The default, as it is written in the source.
     pub default: &'static str,
-    /// The least and the greatest value, likewise.
-    pub range: [&'static str; 2],
     /// The meaning.
     pub meaning: &'static str,
 }
@@ -73,6 +71,11 @@ impl Overrides {
         &self.0
     }
 
+    /// These values, with a preset's `KEY=VALUE` texts for the keys that they leave unset.
+    pub fn over(&self, preset: &[&str]) -> Result<Self, SettingError> {
+        Ok(Self([Self::parse(preset)?.0, self.0.clone()].concat()))
+    }
+
     /// Checks that every key belongs to one of the groups of options.
     pub fn check_keys(&self, groups: &[&[Setting]]) -> Result<(), SettingError> {
         let keys: Vec<String> = groups.iter().copied().flatten().map(Setting::key).collect();
@@ -131,7 +134,7 @@ macro_rules! settings {
         $visibility:vis struct $name:ident {
             $(
                 #[doc = $meaning:literal]
-                $field:ident: $type:ty = $default:literal, $least:literal..=$greatest:literal;
+                $field:ident: $type:ty = $default:expr, $range:expr;
             )*
         }
     ) => {
@@ -146,7 +149,6 @@ macro_rules! settings {
             pub const OPTIONS: &[$crate::settings::Setting] = &[$($crate::settings::Setting {
                 name: stringify!($field),
                 default: stringify!($default),
-                range: [stringify!($least), stringify!($greatest)],
                 meaning: $meaning.trim_ascii(),
             },)*];
 
@@ -155,7 +157,7 @@ macro_rules! settings {
                 overrides: &$crate::settings::Overrides,
             ) -> Result<Self, $crate::settings::SettingError> {
                 Ok(Self {
-                    $($field: overrides.value(stringify!($field), $default, $least..=$greatest)?,)*
+                    $($field: overrides.value(stringify!($field), $default, $range)?,)*
                 })
             }
         }

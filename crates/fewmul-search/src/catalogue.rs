@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use crate::float::descent::DescentSettings;
 use crate::genetic::{memetic, paper};
-use crate::{BoxedSearch, Task, TaskError, ladder, numeric};
+use crate::{BoxedSearch, Task, TaskError, ladder, network, numeric};
 
 /// A way to search.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -18,6 +18,8 @@ pub enum Method {
     Auto,
     /// The island genetic algorithm.
     Genetic,
+    /// Sum-product networks.
+    Network,
     /// Restarts of alternating least squares.
     Numeric,
 }
@@ -52,6 +54,8 @@ pub struct Entry {
     pub step: &'static str,
     /// The groups of settings that it reads.
     pub settings: &'static [&'static [Setting]],
+    /// What the preset sets, each as `KEY=VALUE`.
+    pub values: &'static [&'static str],
     start: fn(&Task) -> Result<BoxedSearch, TaskError>,
 }
 
@@ -63,6 +67,7 @@ pub const CATALOGUE: &[Entry] = &[
         summary: "the genetic method",
         step: "sweep",
         settings: &[memetic::Settings::OPTIONS, DescentSettings::OPTIONS],
+        values: &[],
         start: |task| ladder::start(task, memetic::start),
     },
     Entry {
@@ -71,6 +76,7 @@ pub const CATALOGUE: &[Entry] = &[
         summary: "islands whose offspring descend by least squares",
         step: "sweep",
         settings: &[memetic::Settings::OPTIONS, DescentSettings::OPTIONS],
+        values: &[],
         start: |task| ladder::start(task, memetic::start),
     },
     Entry {
@@ -79,7 +85,35 @@ pub const CATALOGUE: &[Entry] = &[
         summary: "the algorithm of Joó, Ekárt and Neirotti, with no local solver",
         step: "evaluation",
         settings: &[paper::Settings::OPTIONS],
+        values: &[],
         start: |task| ladder::start(task, paper::start),
+    },
+    Entry {
+        method: Method::Network,
+        preset: None,
+        summary: "sum-product networks that learn from examples",
+        step: "example shown to one network",
+        settings: &[network::Settings::OPTIONS],
+        values: &[],
+        start: |task| ladder::start(task, network::start),
+    },
+    Entry {
+        method: Method::Network,
+        preset: Some("paper"),
+        summary: "the setting of Wang et al., with no help from a solver",
+        step: "example shown to one network",
+        settings: &[network::Settings::OPTIONS],
+        values: network::PAPER,
+        start: |task| ladder::start(task, network::start),
+    },
+    Entry {
+        method: Method::Network,
+        preset: Some("whole-product"),
+        summary: "their recombination layer, trained on whole products",
+        step: "example shown to one network",
+        settings: &[network::Settings::OPTIONS],
+        values: network::WHOLE_PRODUCT,
+        start: |task| ladder::start(task, network::start),
     },
     Entry {
         method: Method::Numeric,
@@ -87,6 +121,7 @@ pub const CATALOGUE: &[Entry] = &[
         summary: "restarts of alternating least squares",
         step: "sweep",
         settings: &[DescentSettings::OPTIONS],
+        values: &[],
         start: |task| ladder::start(task, numeric::start),
     },
 ];
@@ -103,5 +138,5 @@ pub fn start(method: Method, preset: Option<&str>, task: &Task) -> Result<BoxedS
         }
     })?;
     task.overrides.check_keys(entry.settings)?;
-    (entry.start)(task)
+    (entry.start)(&Task { overrides: task.overrides.over(entry.values)?, ..task.clone() })
 }

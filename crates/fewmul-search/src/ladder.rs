@@ -1,10 +1,10 @@
 //! Lowers the rank step by step, for methods that search at one fixed rank.
 
-use fewmul_core::{Scheme, Solution, bounds, prove, records};
+use fewmul_core::{Scheme, Solution, bounds, records};
 use fewmul_driver::{Executor, Report, Search, Snapshot, SnapshotError};
 use serde::{Deserialize, Serialize};
 
-use crate::{BoxedSearch, Find, Task, TaskError};
+use crate::{BoxedSearch, Find, Task, TaskError, textbook};
 
 /// Starts a method's search for schemes of at most this rank.
 pub type StartAtRank = fn(&Task, usize) -> Result<BoxedSearch, TaskError>;
@@ -63,10 +63,8 @@ impl Ladder {
 
     fn schoolbook(&self) -> Option<Find> {
         let Task { problem, ring, .. } = &self.task;
-        let exact_ring = if *ring == fewmul_core::Ring::R { ring.field() } else { *ring };
-        let scheme = Scheme::schoolbook(problem).tidied(exact_ring)?;
-        let solution = Solution::Exact(prove(problem, exact_ring, scheme).ok()?);
-        Some(Find { solution, origin: "schoolbook".to_owned() })
+        let proven = textbook::prove(problem, *ring, &Scheme::schoolbook(problem))?;
+        Some(Find::new(Solution::Exact(proven), "schoolbook"))
     }
 }
 

@@ -7,10 +7,12 @@ mod catalogue;
 mod float;
 mod genetic;
 mod ladder;
+mod network;
 mod numeric;
 mod rounding;
 mod simd;
 mod task;
+mod textbook;
 
 pub use catalogue::{CATALOGUE, Entry, Method, start};
 pub use task::{BoxedSearch, Find, Task, TaskError};

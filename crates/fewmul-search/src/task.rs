@@ -2,7 +2,7 @@
 
 use fewmul_core::{Problem, Ring, Solution};
 use fewmul_driver::settings::{Overrides, SettingError};
-use fewmul_driver::{Search, Seed};
+use fewmul_driver::{Report, Search, Seed};
 
 /// A request for a scheme.
 #[derive(Clone, Debug)]
@@ -28,6 +28,20 @@ pub struct Find {
     pub solution: Solution,
     /// What produced it, in a few words.
     pub origin: String,
+    /// The method's own figures for it, such as a loss, by name.
+    pub measures: Vec<(&'static str, f64)>,
+}
+
+impl Find {
+    /// A find with no figures of its own.
+    pub fn new(solution: Solution, origin: impl Into<String>) -> Self {
+        Self { solution, origin: origin.into(), measures: Vec::new() }
+    }
+
+    /// Whether a report holds a finished answer in `ring`, after which a worker should return.
+    pub(crate) fn any_answers(report: &Report<Self>, ring: Ring) -> bool {
+        report.finds.iter().any(|find| find.solution.answers(ring))
+    }
 }
 
 /// Any method's search.

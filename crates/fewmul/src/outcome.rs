@@ -72,6 +72,9 @@ impl Outcome {
             "steps": self.progress.work.steps,
             "counts": self.progress.work.counts,
         });
+        for (name, value) in self.best.iter().flat_map(|best| &best.measures) {
+            object[name] = json!(value);
+        }
         match solution {
             Some(Solution::Exact(proven)) => object["holds"] = proven.holds().to_string().into(),
             Some(Solution::Approximate(near)) => {

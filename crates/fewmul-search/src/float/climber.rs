@@ -104,7 +104,7 @@ struct Lane {
 impl<B: Breeder> Climber<B> {
     fn spawn(&mut self, site: &Site<B::Settings>) -> Lane {
         let factors = self.breeder.spawn(site, &mut self.rng);
-Lane { factors, stage: Stage::FRESH, era: self.breeder.era() }
+        Lane { factors, stage: Stage::FRESH, era: self.breeder.era() }
     }
 
     /// Acts on one lane's score, and refills the lane if its descent is over.
@@ -189,8 +189,7 @@ impl<B: Breeder> Worker for Climber<B> {
 
         let mut report = Report::default();
         let sweeps = (SWEEPS_PER_LOOK * batch.lanes()) as u64;
-        let answered =
-            |report: &Report<Find>| report.finds.iter().any(|f| f.solution.answers(site.ring));
+        let answered = |report: &Report<Find>| Find::any_answers(report, site.ring);
         let mut scores = Vec::new();
         while report.work.effort < effort && !answered(&report) && !executor.is_ending() {
             scores = batch.sweep(SWEEPS_PER_LOOK).to_vec();

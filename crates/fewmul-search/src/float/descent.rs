@@ -22,7 +22,7 @@ fewmul_driver::settings! {
         /// A candidate has settled once 25 sweeps gain less than this.
         settle: f64 = 0.003, 0.000001..=10.0;
         /// Added to settle, times a candidate's distance above the island's best.
-        haste: f64 = 0.0, 0.0..=10.0;
+        haste: f64 = 0.08, 0.0..=10.0;
     }
 }
 
@@ -83,7 +83,12 @@ impl Stage {
 
     /// Takes the score after [`SWEEPS_PER_LOOK`] more sweeps. A candidate that is far above the
     /// `bar` settles sooner, since a slow descent will not take it there.
-    pub fn look(&mut self, settings: &DescentSettings, Score { error, size }: Score, bar: Option<f64>) -> Verdict {
+    pub fn look(
+        &mut self,
+        settings: &DescentSettings,
+        Score { error, size }: Score,
+        bar: Option<f64>,
+    ) -> Verdict {
         if !(error + size).is_finite() {
             return Verdict::Lost;
         }
@@ -94,7 +99,11 @@ impl Stage {
                 history.rotate_left(1);
                 history[WINDOW - 1] = cost;
                 let excess = bar.map_or(0.0, |bar| (cost - bar).max(0.0));
- if gain < settings.settle + settings.haste * excess { Verdict::Settled(cost) } else { Verdict::Continue }
+                if gain < settings.settle + settings.haste * excess {
+                    Verdict::Settled(cost)
+                } else {
+                    Verdict::Continue
+                }
             }
             Self::Finishing { .. } if error < CLOSE => Verdict::Close,
             Self::Finishing { ridge, entry_error, sweeps }

@@ -11,4 +11,5 @@ mod tensor;
 mod tiles;
 
 pub use factors::Factors;
+pub use kernel::Real;
 pub use tensor::Tensor;

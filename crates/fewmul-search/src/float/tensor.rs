@@ -71,7 +71,6 @@ impl Tensor {
     pub fn approximate(&self, factors: &Factors, origin: &str) -> Option<Find> {
         let measured = Approximation::measure(&self.problem, self.scheme(factors)).ok()?;
         let finite = measured.error().is_finite() && measured.largest_coefficient().is_finite();
-        finite
-            .then(|| Find { solution: Solution::Approximate(measured), origin: origin.to_owned() })
+        finite.then(|| Find::new(Solution::Approximate(measured), origin))
     }
 }

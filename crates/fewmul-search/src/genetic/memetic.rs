@@ -70,7 +70,9 @@ impl Breeder for Island {
         }
         let mut child = self.population.tournament(settings.tournament, rng).genes.clone();
         let count = rng.random_range(settings.reseed.div_ceil(2)..=settings.reseed * 3 / 2);
-        let mate = rng.random_bool(settings.crossover_rate).then(|| self.population.tournament(settings.tournament, rng));
+        let mate = rng
+            .random_bool(settings.crossover_rate)
+            .then(|| self.population.tournament(settings.tournament, rng));
         let products = index::sample(rng, site.rank, count.min(site.rank));
         for (number, product) in products.into_iter().enumerate() {
             match mate {
@@ -122,7 +124,8 @@ impl Breeder for Island {
 fn adopt(child: &mut Factors, mate: &Factors, rng: &mut Rng) {
     let gift = rng.random_range(0..mate.rank);
     let likeness = |product: &usize| {
-        let overlap: f64 = (0..3).map(|mode| dot(child.row(mode, *product), mate.row(mode, gift))).product();
+        let overlap: f64 =
+            (0..3).map(|mode| dot(child.row(mode, *product), mate.row(mode, gift))).product();
         overlap / child.weight(*product).max(f64::MIN_POSITIVE)
     };
     let nearest = (0..child.rank).max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or(0);

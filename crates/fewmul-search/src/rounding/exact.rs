@@ -1,10 +1,11 @@
 //! The last step of rounding: floats that are already simple become fractions, for the checker.
 
 use dashu_int::{IBig, UBig};
-use fewmul_core::{Proven, Rational, Scheme, linear, prove};
+use fewmul_core::{Proven, Rational, Scheme, linear};
 
 use super::Attempt;
 use crate::float::Factors;
+use crate::textbook;
 
 /// A float this near to a fraction is that fraction.
 const TOLERANCE: f64 = 1e-8;
@@ -22,7 +23,7 @@ pub fn prove_rounded(attempt: &mut Attempt, factors: &Factors) -> Option<Proven>
     };
     let scheme: Scheme = floats.products.iter().map(product).collect::<Option<_>>()?;
     attempt.work.effort += 200 * factors.values.len() as u64;
-    let proven = |scheme: &Scheme| prove(problem, ring, scheme.tidied(ring)?).ok();
+    let proven = |scheme: &Scheme| textbook::prove(problem, ring, scheme);
     proven(&scheme).or_else(|| proven(&linear::solve_outputs(problem, ring, &scheme)?))
 }
 

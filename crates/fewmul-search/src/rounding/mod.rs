@@ -53,11 +53,7 @@ impl Rounder {
         }
         let mut attempt = Attempt { tensor, ring, rng, executor, work: &mut report.work };
         match self.round(&mut attempt, solution) {
-            Some(proven) => {
-                report
-                    .finds
-                    .push(Find { solution: Solution::Exact(proven), origin: origin.into() });
-            }
+            Some(proven) => report.finds.push(Find::new(Solution::Exact(proven), origin)),
             None => self.failures += 1,
         }
     }

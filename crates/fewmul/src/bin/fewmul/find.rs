@@ -55,8 +55,12 @@ fn reference() -> String {
         let preset = entry.preset.map(|name| format!(" --preset {name}")).unwrap_or_default();
         let _ = writeln!(text, "\n--method {}{preset}: {}.", entry.method, entry.summary);
         let _ = writeln!(text, "  A step is one {}.", entry.step);
+        if !entry.values.is_empty() {
+            let _ = writeln!(text, "  It sets {}.", entry.values.join(", "));
+            continue;
+        }
         for setting in entry.settings.iter().copied().flatten() {
-            let assignment = format!("{}={}", setting.key(), setting.default);
+            let assignment = format!("{}={}", setting.key(), setting.default.to_lowercase());
             let _ = writeln!(text, "  {assignment:<26}{}", setting.meaning);
         }
     }
@@ -116,6 +120,9 @@ pub fn run(arguments: Arguments, as_json: bool) -> Result<Exit, Error> {
         (false, Some(formulas)) => console::print(formulas)?,
         (false, None) => {}
     }
+    for (name, value) in outcome.best.iter().flat_map(|best| &best.measures) {
+        console::note(format_args!("{}: {value:.3e}", name.replace('_', " ")));
+    }
     console::note(conclusion(&outcome));
     match saved.zip(destination) {
         Some((Ok(path), asked)) if path == asked.path() => {
@@ -160,12 +167,17 @@ fn impossible(request: &Request, error: &Error, as_json: bool) -> Result<Exit, E
 }
 
 fn state(best: Option<&Find>, progress: &Progress) -> String {
-    let best = match best.map(|best| &best.solution) {
-        None => "nothing yet".to_owned(),
-        Some(Solution::Exact(proven)) => format!("rank {} proven", proven.rank()),
+    format!("{}; {}", reached(best), counts(progress))
+}
+
+fn reached(best: Option<&Find>) -> String {
+    match best.map(|best| &best.solution) {
+        None => "no candidate".to_owned(),
+        Some(Solution::Exact(proven)) => {
+            format!("rank {} over {}", proven.rank(), proven.ring().title())
+        }
         Some(near) => format!("fitness {:.6} at rank {}", near.fitness(), near.rank()),
-    };
-    format!("{best}; {}", counts(progress))
+    }
 }
 
 fn counts(progress: &Progress) -> String {
@@ -186,9 +198,10 @@ fn conclusion(outcome: &Outcome) -> String {
         Some(best) if outcome.is_success() => {
             format!("found by {} in {effort}{cause}", best.origin)
         }
-        _ => format!(
-            "not found in {effort}{cause}. That does not make it impossible: try more --time, \
-             another --method or --ring, or a higher --rank"
+        best => format!(
+            "not found in {effort}{cause}; reached {}. That does not make it impossible: try more \
+             --time, another --method or --ring, or a higher --rank",
+            reached(best.as_ref())
         ),
     }
 }
