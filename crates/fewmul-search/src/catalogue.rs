@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use crate::float::descent::DescentSettings;
 use crate::genetic::{memetic, paper};
-use crate::{BoxedSearch, Task, TaskError, ladder, network, numeric};
+use crate::{BoxedSearch, Task, TaskError, flip, ladder, network, numeric};
 
 /// A way to search.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -16,6 +16,8 @@ pub enum Method {
     /// Whatever suits the problem.
     #[default]
     Auto,
+    /// Walks in flip graphs, with lifting.
+    Flip,
     /// The island genetic algorithm.
     Genetic,
     /// Sum-product networks.
@@ -69,6 +71,15 @@ pub const CATALOGUE: &[Entry] = &[
         settings: &[memetic::Settings::OPTIONS, DescentSettings::OPTIONS],
         values: &[],
         start: |task| ladder::start(task, memetic::start),
+    },
+    Entry {
+        method: Method::Flip,
+        preset: None,
+        summary: "walks among exact schemes modulo 2 or 3, lifted to other rings",
+        step: "flip, or other work that takes as long",
+        settings: &[],
+        values: &[],
+        start: flip::start,
     },
     Entry {
         method: Method::Genetic,

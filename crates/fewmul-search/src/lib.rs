@@ -4,11 +4,15 @@
 //! guess: whatever they call exact has been through [`fewmul_core::prove`].
 
 mod catalogue;
+mod echelon;
+mod flip;
 mod float;
 mod genetic;
 mod ladder;
+mod lifting;
 mod network;
 mod numeric;
+mod packed;
 mod rounding;
 mod simd;
 mod task;

@@ -1,6 +1,6 @@
 //! What a search is asked, and what it answers.
 
-use fewmul_core::{Problem, Ring, Solution};
+use fewmul_core::{Problem, Proven, Ring, Solution};
 use fewmul_driver::settings::{Overrides, SettingError};
 use fewmul_driver::{Report, Search, Seed};
 
@@ -13,6 +13,8 @@ pub struct Task {
     pub ring: Ring,
     /// The most products allowed, or `None` for as few as possible.
     pub rank: Option<usize>,
+    /// Schemes for the problem to continue from, in any ring. Only the flip method reads them.
+    pub starts: Vec<Proven>,
     /// The root of all random streams.
     pub seed: Seed,
     /// How many workers can advance at once.

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
-use fewmul_core::{Problem, Ring, bounds, limits, records};
+use fewmul_core::{Problem, Proven, Ring, bounds, limits, records};
 use fewmul_driver::settings::Overrides;
 use fewmul_driver::{Budget, Cancel, Goal, Progress, Runner, Seed};
 use fewmul_search::{BoxedSearch, Find, Method, Task, TaskError};
@@ -25,6 +25,8 @@ pub struct Request {
     pub rank: Option<usize>,
     /// Where the coefficients must lie.
     pub ring: Ring,
+    /// Schemes for the problem to continue from.
+    pub starts: Vec<Proven>,
     /// How to search.
     pub method: Method,
     /// A variant of the method.
@@ -67,6 +69,7 @@ impl Request {
             problem,
             rank: None,
             ring: Ring::Z,
+            starts: Vec::new(),
             method: Method::default(),
             preset: None,
             settings: Vec::new(),
@@ -96,8 +99,15 @@ impl Request {
         // A drawn seed is short enough to retype, and to survive a reader that holds it as a float.
         let seed = self.seed.unwrap_or_else(|| rand::random::<u32>().into());
         let overrides = Overrides::parse(&self.settings).map_err(TaskError::from)?;
-        let task =
-            Task { problem, ring, rank, seed: Seed(seed), threads: threads.get(), overrides };
+        let task = Task {
+            problem,
+            ring,
+            rank,
+            starts: self.starts.clone(),
+            seed: Seed(seed),
+            threads: threads.get(),
+            overrides,
+        };
         let search = fewmul_search::start(self.method, self.preset.as_deref(), &task)?;
 
         let problem = task.problem;

@@ -73,6 +73,7 @@ pub fn run(arguments: Arguments, as_json: bool) -> Result<Exit, Error> {
         problem: arguments.problem.parse()?,
         rank: arguments.rank,
         ring: arguments.ring.parse()?,
+        starts: Vec::new(),
         method: arguments.method.parse()?,
         preset: arguments.preset,
         settings: arguments.settings,

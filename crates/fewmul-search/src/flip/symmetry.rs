@@ -1,0 +1,137 @@
+//! Schemes that a group maps to themselves (Moosbauer and Poole): a few fixed products, and orbits.
+
+use std::collections::BTreeMap;
+
+use itertools::{Itertools, iproduct};
+use serde::{Deserialize, Serialize};
+
+use crate::packed::{Field, Packed, Vector, Word};
+
+/// A group of order 1, 2, 3 or 6 that acts on products.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Group {
+    /// Rotates the three factors, which are square matrices with the third one transposed.
+    pub rotates: bool,
+    /// Reverses the entries of every factor.
+    pub mirrors: bool,
+}
+
+impl Group {
+    pub fn order(self) -> usize {
+        (if self.rotates { 3 } else { 1 }) * (if self.mirrors { 2 } else { 1 })
+    }
+
+    fn orbit(self, product: [Vector; 3], dims: [usize; 3]) -> impl Iterator<Item = [Vector; 3]> {
+        (0..self.order()).map(move |element| {
+            let mut image = product;
+            if self.mirrors && element % 2 == 1 {
+                image = [0, 1, 2].map(|mode| image[mode].reversed(dims[mode]));
+            }
+            image.rotate_left(if self.rotates { element % 3 } else { 0 });
+            image
+        })
+    }
+}
+
+/// A group, and the products that stay as they are while a walk moves the orbits of the rest.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Symmetry {
+    pub group: Group,
+    fixed: Packed,
+}
+
+impl Symmetry {
+    /// The symmetries of order 3 and 6 of `side` x `side` matrices. Each fixes the product `D.D.D`
+    /// for every part `D` of a partition of the diagonal.
+    pub fn of_square_matrices(side: usize) -> Vec<Self> {
+        let symmetry = |mirrors, parts: Vec<Vec<usize>>| {
+            let unit = |index: usize| Vector::unit(index * side + index);
+            let diagonal = |part: Vec<usize>| part.into_iter().map(unit).reduce(Word::add);
+            let fixed = parts.into_iter().filter_map(diagonal).map(|part| [part; 3]).collect();
+            Self { group: Group { rotates: true, mirrors }, fixed }
+        };
+        let mirrored = mirrored_partitions(side).into_iter().map(|parts| symmetry(true, parts));
+        mirrored.chain(partitions(side).into_iter().map(|parts| symmetry(false, parts))).collect()
+    }
+
+    /// The rank of a scheme with this many orbits.
+    pub fn rank(&self, orbits: usize) -> usize {
+        self.fixed.len() + self.group.order() * orbits
+    }
+
+    /// The most orbits that a scheme of this rank can have.
+    pub fn orbits_within(&self, rank: usize) -> usize {
+        rank.saturating_sub(self.fixed.len()) / self.group.order()
+    }
+
+    /// One product for each orbit of the terms that the fixed products leave of `schoolbook`,
+    /// which must have the symmetry.
+    pub fn orbits(&self, field: Field, schoolbook: &Packed, dims: [usize; 3]) -> Packed {
+        let mut terms = BTreeMap::new();
+        let wanted = schoolbook.iter().map(|&product| (1, self.transposed(product, dims)));
+        for (sign, [u, v, w]) in wanted.chain(self.fixed.iter().map(|&product| (-1, product))) {
+            for ((i, x), (j, y), (k, z)) in iproduct!(u.entries(), v.entries(), w.entries()) {
+                *terms.entry([i, j, k].map(Vector::unit)).or_insert(0) += sign * x * y * z;
+            }
+        }
+        let leads = |term: &[Vector; 3]| self.group.orbit(*term, dims).all(|image| *term <= image);
+        let terms = terms.into_iter().filter(|(term, _)| leads(term));
+        let scaled = terms.map(|([u, v, w], sign)| [u, v, field.add(Vector::default(), sign, w)]);
+        scaled.filter(|[_, _, w]| !w.is_zero()).collect()
+    }
+
+    /// The whole scheme that `orbits` stand for.
+    pub fn expand(&self, orbits: &Packed, dims: [usize; 3]) -> Packed {
+        let images = orbits.iter().flat_map(|&product| self.group.orbit(product, dims));
+        images.chain(self.fixed.clone()).map(|product| self.transposed(product, dims)).collect()
+    }
+
+    /// Converts between a problem's layout and the one that rotates, in either direction.
+    fn transposed(&self, [u, v, w]: [Vector; 3], dims: [usize; 3]) -> [Vector; 3] {
+        let side = dims[2].isqrt();
+        let place = |index| Some(index % side * side + index / side);
+        [u, v, if self.group.rotates { w.moved(place) } else { w }]
+    }
+}
+
+/// One partition of `0..len` for each multiset of sizes.
+fn partitions(len: usize) -> Vec<Vec<Vec<usize>>> {
+    fn extend(from: usize, len: usize, largest: usize) -> Vec<Vec<Vec<usize>>> {
+        if from == len {
+            return vec![Vec::new()];
+        }
+        let starting_with = |size: usize| {
+            extend(from + size, len, size).into_iter().update(move |parts| {
+                parts.push((from..from + size).collect());
+            })
+        };
+        (1..=largest.min(len - from)).flat_map(starting_with).collect()
+    }
+    extend(0, len, len)
+}
+
+/// The partitions of `0..len` that reversal maps to themselves, up to renumbering. Each part of
+/// the first half either joins its mirror image or stands beside it.
+fn mirrored_partitions(len: usize) -> Vec<Vec<Vec<usize>>> {
+    let mut all = Vec::new();
+    for half in partitions(len.div_ceil(2)) {
+        for (joined, middle) in iproduct!(0..1 << half.len(), 0..half.len()) {
+            // Rotating the numbers lets every part take its turn at holding the middle entry.
+            let turn =
+                |&index: &usize| (index + len.div_ceil(2) - half[middle][0] - 1) % len.div_ceil(2);
+            let mut parts = Vec::new();
+            for (number, part) in half.iter().enumerate() {
+                let part = part.iter().map(turn).collect_vec();
+                let image = part.iter().map(|index| len - 1 - index).collect_vec();
+                if joined >> number & 1 == 1 || part.iter().any(|index| image.contains(index)) {
+                    parts.push(part.into_iter().chain(image).unique().collect_vec());
+                } else {
+                    parts.extend([part, image]);
+                }
+            }
+            all.push(parts);
+        }
+    }
+    let kind = |part: &Vec<usize>| (part.len(), part.contains(&(len - 1 - part[0])));
+    all.into_iter().unique_by(|parts| parts.iter().map(kind).sorted().collect_vec()).collect()
+}

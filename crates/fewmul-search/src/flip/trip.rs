@@ -1,0 +1,137 @@
+//! One walk, from its first scheme until it has made no progress for too long.
+
+use fewmul_driver::Rng;
+use rand::RngExt;
+use serde::{Deserialize, Serialize};
+
+use super::atlas::{Atlas, Stage};
+use super::route::Recipe;
+use super::squares::SquareWalk;
+use super::symmetry::Symmetry;
+use super::twins::Tables;
+use super::walker::{Leg, Limits, Rules, Walk};
+use crate::packed::Packed;
+
+/// The typical steps between plus moves.
+const PLUS_AFTER: f64 = 5000.0;
+/// Each walk draws its own number, within this factor of that.
+const PLUS_SPREAD: f64 = 3.0;
+/// See [`Rules::margin`].
+const MARGIN: usize = 2;
+/// See [`Rules::leash`].
+const LEASH: u64 = 10;
+/// See [`SquareWalk::greed`].
+const GREED: f64 = 30.0;
+
+/// A walk with what the policy knows about it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Trip {
+    /// The routes that it serves. The last is its own.
+    stages: Vec<Stage>,
+    first_rank: usize,
+    gait: Gait,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+enum Gait {
+    Flips(Symmetry, Walk),
+    Squares(SquareWalk),
+}
+
+impl Trip {
+    /// The walk that the atlas wants next.
+    pub fn new(atlas: &mut Atlas, rng: &mut Rng) -> Self {
+        let stages = atlas.plan();
+        let stage @ (site, route) = stages[stages.len() - 1];
+        let start = atlas.first_scheme(stage, rng);
+        let (field, site) = (atlas.field, &atlas.sites[site]);
+        let mut flips = |symmetry: Symmetry, start| {
+            let plus_after = (PLUS_AFTER * PLUS_SPREAD.powf(rng.random_range(-1.0..1.0))) as u64;
+            let (group, dims) = (symmetry.group, site.dims);
+            let rules = Rules { field, group, dims, plus_after, margin: MARGIN, leash: LEASH };
+            Gait::Flips(symmetry, Walk::new(rules, start))
+        };
+        let gait = match &site.routes[route].recipe {
+            Recipe::Symmetric(symmetry) => flips(symmetry.clone(), start),
+            Recipe::Squares => Gait::Squares(SquareWalk::new(field, &start, site.dims, GREED)),
+            _ => flips(Symmetry::default(), start),
+        };
+        Self { stages, first_rank: gait.rank(), gait }
+    }
+
+    /// The site and the route of the walk.
+    pub fn stage(&self) -> Stage {
+        self.stages[self.stages.len() - 1]
+    }
+
+    /// The fewest products so far.
+    pub fn rank(&self) -> usize {
+        self.gait.rank()
+    }
+
+    /// The latest scheme with the fewest products.
+    pub fn best(&self) -> Packed {
+        match &self.gait {
+            Gait::Flips(symmetry, walk) => symmetry.expand(&walk.best, walk.rules.dims),
+            Gait::Squares(walk) => walk.best.clone(),
+        }
+    }
+
+    /// Walks for up to `steps`, or until the rank falls to `wanted` or below.
+    pub fn advance(
+        &mut self,
+        atlas: &mut Atlas,
+        tables: &mut Tables,
+        rng: &mut Rng,
+        steps: u64,
+        wanted: usize,
+    ) -> Leg {
+        let limits = Limits { steps, patience: self.patience(atlas), products: wanted };
+        let leg = match &mut self.gait {
+            Gait::Flips(symmetry, walk) => walk.advance(
+                tables,
+                rng,
+                Limits { products: symmetry.orbits_within(wanted), ..limits },
+            ),
+            Gait::Squares(walk) => walk.advance(rng, limits),
+        };
+        atlas.charge(&self.stages, leg.steps);
+        leg
+    }
+
+    fn patience(&self, atlas: &Atlas) -> u64 {
+        let order = match &self.gait {
+            Gait::Flips(symmetry, _) => symmetry.group.order(),
+            Gait::Squares(_) => 1,
+        };
+        atlas.sites[self.stage().0].patience(self.rank(), order)
+    }
+
+    /// Whether the walk has arrived or stalled.
+    pub fn is_over(&self, atlas: &Atlas) -> bool {
+        let idle = match &self.gait {
+            Gait::Flips(_, walk) => walk.idle,
+            Gait::Squares(walk) => walk.idle,
+        };
+        let arrived =
+            self.rank() <= atlas.sites[self.stage().0].goal && self.rank() < self.first_rank;
+        arrived || idle >= self.patience(atlas)
+    }
+
+    /// Enters the outcome in the route's record.
+    pub fn finish(self, atlas: &mut Atlas) {
+        let (site, route) = self.stage();
+        if self.rank() < self.first_rank {
+            *atlas.sites[site].routes[route].arrivals.entry(self.rank()).or_default() += 1;
+        }
+    }
+}
+
+impl Gait {
+    fn rank(&self) -> usize {
+        match self {
+            Self::Flips(symmetry, walk) => symmetry.rank(walk.best.len()),
+            Self::Squares(walk) => walk.best.len(),
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! Lifting a scheme from GF(2) or GF(3) to the integers, the rationals or a larger prime.
+
+mod hensel;
+mod signs;
+
+use fewmul_core::{Problem, Proven, Ring, Scheme, prove};
+use fewmul_driver::Rng;
+
+use self::hensel::Hensel;
+use crate::packed::{Field, Gf2, Gf3, Packed, Word, unpack};
+
+/// Lifts schemes for one problem to one ring, and counts the work.
+pub struct Lifter<'a> {
+    problem: &'a Problem,
+    ring: Ring,
+    /// Nominal nanoseconds so far.
+    pub effort: u64,
+}
+
+impl<'a> Lifter<'a> {
+    pub fn new(problem: &'a Problem, ring: Ring) -> Self {
+        Self { problem, ring, effort: 0 }
+    }
+
+    /// A lift, if one is found, with the coefficients -1, 0 and 1 if possible.
+    pub fn lift(&mut self, field: Field, scheme: &Packed, rng: &mut Rng) -> Option<Proven> {
+        self.ternary(field, scheme, rng).or_else(|| self.any(field, scheme, rng))
+    }
+
+    /// A lift with the coefficients -1, 0 and 1. This is much quicker than [`Self::any`].
+    pub fn ternary(&mut self, field: Field, scheme: &Packed, rng: &mut Rng) -> Option<Proven> {
+        match field {
+            Field::Two => match signs::choose(self.problem, scheme, rng, &mut self.effort)? {
+                (signed, true) => self.prove(&unpack(&signed)),
+                _ => None,
+            },
+            Field::Three => self.prove(&unpack(scheme)),
+        }
+    }
+
+    /// A lift with any coefficients of the ring.
+    pub fn any(&mut self, field: Field, scheme: &Packed, rng: &mut Rng) -> Option<Proven> {
+        match field {
+            Field::Two => {
+                let signed = signs::choose(self.problem, scheme, rng, &mut self.effort);
+                self.hensel::<Gf2<u64>>(signed.as_ref().map_or(scheme, |signed| &signed.0))
+            }
+            Field::Three => self.hensel::<Gf3<u64>>(scheme),
+        }
+    }
+
+    fn hensel<W: Word>(&mut self, scheme: &Packed) -> Option<Proven> {
+        let mut hensel = Hensel::<W>::new(self.problem, scheme)?;
+        let proven =
+            std::iter::from_fn(|| hensel.next_guess()).find_map(|guess| self.prove(&guess));
+        self.effort += hensel.operations();
+        proven
+    }
+
+    /// Tidies a scheme and proves it in the ring.
+    pub fn prove(&mut self, scheme: &Scheme) -> Option<Proven> {
+        /// Nominal nanoseconds to tidy and check one coefficient.
+        const COEFFICIENT_EFFORT: u64 = 500;
+        self.effort += COEFFICIENT_EFFORT * scheme.coefficients().count() as u64;
+        prove(self.problem, self.ring, scheme.tidied(self.ring)?).ok()
+    }
+}
+
+/// The number of the Brent equation for these entries of a, b and c.
+fn row(dims: [usize; 3], [i, j, k]: [usize; 3]) -> usize {
+    (i * dims[1] + j) * dims[2] + k
+}
