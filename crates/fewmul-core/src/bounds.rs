@@ -52,6 +52,10 @@ fn cited(problem: &Problem, ring: Ring) -> Option<LowerBound> {
     let (rank, reason) = match problem.kind() {
         _ if smallest_side >= Some(3) => (19, "3x3 matrices need 19 in any field (Bläser, 2003)"),
         _ if smallest_side == Some(2) => (7, "2x2 matrices need 7 in any field (Winograd, 1971)"),
+        Kind::Mod(_) => (
+            records::winograd_rank(problem, ring)?,
+            "a modulus of degree n with k irreducible factors needs 2n - k (Winograd, 1977)",
+        ),
         Kind::Quaternion if ordered => (8, "real quaternions need 8 (arXiv:1206.5501)"),
         Kind::Complex | Kind::Octonion if ordered => (
             2 * problem.dims()[0] - 1,

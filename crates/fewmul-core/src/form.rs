@@ -75,6 +75,14 @@ impl<C: Scalar> Form<C> {
         Self(values.into_iter().enumerate().filter(|(_, value)| !value.is_zero()).collect())
     }
 
+    /// The form with each variable moved to a new index, or dropped where that is `None`.
+    pub fn reindexed(&self, new_index: impl Fn(usize) -> Option<usize>) -> Self {
+        self.0
+            .iter()
+            .filter_map(|(index, value)| Some((new_index(*index)?, value.clone())))
+            .collect()
+    }
+
     /// Swaps rows and columns: form `k` of the result holds every row's coefficient `k`.
     pub fn transpose<'a>(rows: impl IntoIterator<Item = &'a Self>, columns: usize) -> Vec<Self>
     where
@@ -127,6 +135,14 @@ impl Form {
             EitherOrBoth::Both(ours, theirs) => (ours.0, &ours.1 + factor * &theirs.1),
         });
         Self(sums.filter(|term| !term.1.is_zero()).collect())
+    }
+
+    /// The form with each variable replaced by its image.
+    pub fn substituted(&self, images: &[Self]) -> Self {
+        let scaled = self.0.iter().flat_map(|(index, factor)| {
+            images[*index].0.iter().map(move |(target, value)| (*target, factor * value))
+        });
+        scaled.collect()
     }
 
     /// The form with its coefficients spelled as in `ring`, or `None` if one lies outside it.

@@ -24,6 +24,7 @@ mod form;
 pub mod formats;
 pub mod limits;
 pub mod linear;
+pub mod polynomial;
 pub mod problem;
 pub mod program;
 mod proof;

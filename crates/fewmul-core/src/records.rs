@@ -1,10 +1,13 @@
 //! The best ranks that anyone has published. `data/README.md` credits the sources.
 
-use crate::problem::{Kind, Modulus};
-use crate::{Form, Prime, Problem, Rational, Ring};
+use crate::polynomial::Polynomials;
+use crate::problem::Kind;
+use crate::{Form, Problem, Rational, Ring};
 
 const MATMUL: &str = include_str!("../data/matmul.tsv");
 const POLYNOMIAL: &str = include_str!("../data/polynomial.tsv");
+/// The highest degree of a modulus that is factored.
+const FACTORED_DEGREE: usize = 16;
 
 /// A published rank.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,6 +57,7 @@ fn matmul(mut shape: [usize; 3], ring: Ring) -> Option<Record> {
 fn interpolation(problem: &Problem, ring: Ring) -> Option<Record> {
     let rank = match problem.kind() {
         Kind::Poly([n, m]) | Kind::Int([n, m]) | Kind::Fir { outputs: n, taps: m } => n + m - 1,
+        Kind::Mod(modulus) => 2 * modulus.degree() - 1,
         _ => return None,
     };
     let points = match ring {
@@ -61,7 +65,25 @@ fn interpolation(problem: &Problem, ring: Ring) -> Option<Record> {
         Ring::Gf(prime) => prime.get().saturating_add(1),
         Ring::Q | Ring::R => u64::MAX,
     };
-    (rank as u64 <= points).then_some(Record { rank, source: "Toom-Cook" })
+    match problem.kind() {
+        _ if rank as u64 > points => None,
+        Kind::Mod(_) if ring == Ring::Z => None,
+        Kind::Mod(_) => {
+            Some(Record { rank: winograd_rank(problem, ring)?, source: "Winograd, 1977" })
+        }
+        _ => Some(Record { rank, source: "Toom-Cook" }),
+    }
+}
+
+/// Twice the degree of a modulus less its number of irreducible factors: the rank over a large
+/// field, and a lower bound over any.
+pub(crate) fn winograd_rank(problem: &Problem, ring: Ring) -> Option<usize> {
+    let Kind::Mod(modulus) = problem.kind() else { return None };
+    let polynomial = modulus
+        .polynomial()
+        .in_ring(ring.field())
+        .filter(|_| modulus.degree() <= FACTORED_DEGREE)?;
+    Some(2 * modulus.degree() - Polynomials::over(ring).factor_count(&polynomial)?)
 }
 
 /// A row of the table of polynomial and algebra products.
@@ -96,30 +118,11 @@ fn family(problem: &Problem, ring: Ring) -> Option<&'static str> {
             let polynomial = modulus.polynomial().in_ring(ring)?;
             match ring {
                 _ if polynomial == truncated => Some("truncated"),
-                _ if Some(polynomial) == cyclic => Some("cyclic"),
-                Ring::Gf(prime) if is_irreducible(modulus, prime) => Some("field"),
+                _ if Some(&polynomial) == cyclic.as_ref() => Some("cyclic"),
+                _ if Polynomials::over(ring).is_irreducible(&polynomial) => Some("field"),
                 _ => None,
             }
         }
         _ => None,
     }
-}
-
-/// Trial division by every monic polynomial of up to half the degree: the table's are small.
-fn is_irreducible(modulus: &Modulus, prime: Prime) -> bool {
-    let (ring, base) = (Ring::Gf(prime), prime.get());
-    let divides = |divisor: Form, degree: usize| {
-        let mut rest = modulus.polynomial().in_ring(ring)?;
-        while let Some((top, leading)) = rest.terms().last().filter(|last| last.0 >= degree) {
-            let shifted = divisor.terms().iter().map(|(k, x)| (k + top - degree, x.clone()));
-            rest = rest.plus_scaled(&-leading, &shifted.collect()).in_ring(ring)?;
-        }
-        Some(rest.is_empty())
-    };
-    (1..=modulus.degree() as u32 / 2).all(|degree| {
-        (base.pow(degree)..2 * base.pow(degree)).all(|digits| {
-            let divisor = (0..=degree).map(|k| Rational::from(digits / base.pow(k) % base));
-            divides(Form::from_dense(divisor), degree as usize) == Some(false)
-        })
-    })
 }

@@ -84,7 +84,9 @@ impl Overrides {
         };
         let advice = match keys.iter().find(|known| strsim::damerau_levenshtein(known, key) <= 2) {
             Some(nearest) => format!("did you mean `{nearest}`?"),
-            None if keys.is_empty() => "this method has none".to_owned(),
+            None if keys.is_empty() => {
+                "this method has none; name another with --method".to_owned()
+            }
             None => format!("the settings are {}", keys.join(", ")),
         };
         Err(SettingError::Unknown { key: key.clone(), advice })

@@ -5,13 +5,14 @@ use std::str::FromStr;
 
 use fewmul_driver::settings::Setting;
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use crate::float::descent::DescentSettings;
 use crate::genetic::{memetic, paper};
-use crate::{BoxedSearch, Task, TaskError, flip, ladder, network, numeric};
+use crate::{BoxedSearch, Task, TaskError, auto, flip, ladder, network, numeric};
 
 /// A way to search.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Method {
     /// Whatever suits the problem.
     #[default]
@@ -66,11 +67,11 @@ pub const CATALOGUE: &[Entry] = &[
     Entry {
         method: Method::Auto,
         preset: None,
-        summary: "the genetic method",
-        step: "sweep",
-        settings: &[memetic::Settings::OPTIONS, DescentSettings::OPTIONS],
+        summary: "constructions, and all the methods below on the problem and its parts",
+        step: "microsecond of counted work",
+        settings: &[],
         values: &[],
-        start: |task| ladder::start(task, memetic::start),
+        start: auto::start,
     },
     Entry {
         method: Method::Flip,

@@ -1,6 +1,6 @@
 //! Lowers the rank step by step, for methods that search at one fixed rank.
 
-use fewmul_core::{Scheme, Solution, bounds, records};
+use fewmul_core::{Scheme, Solution};
 use fewmul_driver::{Executor, Report, Search, Snapshot, SnapshotError};
 use serde::{Deserialize, Serialize};
 
@@ -17,9 +17,7 @@ pub fn start(task: &Task, at_rank: StartAtRank) -> Result<BoxedSearch, TaskError
     let schoolbook = task.problem.schoolbook_rank();
     // Whatever the method refuses, it refuses now and not halfway down.
     at_rank(task, schoolbook.saturating_sub(1).max(1))?;
-    let known = records::best_known(&task.problem, task.ring).map(|record| record.rank);
-    let bound = bounds::lower_bound(&task.problem, task.ring).map_or(1, |bound| bound.rank);
-    let floor = known.unwrap_or(bound).max(1);
+    let floor = task.goal().max(1);
     let mut ladder = Ladder { task: task.clone(), at_rank, floor, best: None, rungs: Vec::new() };
     ladder.aim_below(schoolbook);
     Ok(Box::new(ladder))

@@ -3,7 +3,9 @@
 //! [`start`] turns a [`Task`] into a search that [`fewmul_driver::Runner`] can run. Searches only
 //! guess: whatever they call exact has been through [`fewmul_core::prove`].
 
+mod auto;
 mod catalogue;
+mod construct;
 mod echelon;
 mod flip;
 mod float;

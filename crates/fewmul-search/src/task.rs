@@ -1,6 +1,6 @@
 //! What a search is asked, and what it answers.
 
-use fewmul_core::{Problem, Proven, Ring, Solution};
+use fewmul_core::{Problem, Proven, Ring, Solution, bounds, records};
 use fewmul_driver::settings::{Overrides, SettingError};
 use fewmul_driver::{Report, Search, Seed};
 
@@ -21,6 +21,15 @@ pub struct Task {
     pub threads: usize,
     /// The user's values for the method's settings.
     pub overrides: Overrides,
+}
+
+impl Task {
+    /// The rank at which to stop: the one asked for, or else the best known or a lower bound.
+    pub fn goal(&self) -> usize {
+        let known = || records::best_known(&self.problem, self.ring).map(|record| record.rank);
+        let bound = || bounds::lower_bound(&self.problem, self.ring).map(|bound| bound.rank);
+        self.rank.or_else(known).or_else(bound).unwrap_or(0)
+    }
 }
 
 /// A result, which may or may not be what the task asked for.

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
-use fewmul_core::{Problem, Proven, Ring, bounds, limits, records};
+use fewmul_core::{Problem, Proven, Ring, bounds, limits};
 use fewmul_driver::settings::Overrides;
 use fewmul_driver::{Budget, Cancel, Goal, Progress, Runner, Seed};
 use fewmul_search::{BoxedSearch, Find, Method, Task, TaskError};
@@ -48,6 +48,7 @@ pub struct Prepared {
     request: Request,
     seed: u64,
     threads: NonZeroUsize,
+    last_rank: usize,
     search: BoxedSearch,
 }
 
@@ -110,7 +111,7 @@ impl Request {
         };
         let search = fewmul_search::start(self.method, self.preset.as_deref(), &task)?;
 
-        let problem = task.problem;
+        let (last_rank, problem) = (task.goal(), task.problem);
         if !problem.is_defined_over(ring) {
             return Err(Error::Request(format!(
                 "{problem} has a fraction that {} lacks; use the ring q",
@@ -122,20 +123,13 @@ impl Request {
         {
             return Err(Error::BelowBound { problem, rank, bound });
         }
-        Ok(Prepared { request: self, seed, threads, search })
+        Ok(Prepared { request: self, seed, threads, last_rank, search })
     }
 
     /// Whether `find` is what was asked for.
     pub fn is_met_by(&self, find: &Find) -> bool {
         find.solution.answers(self.ring)
             && self.rank.is_none_or(|rank| find.solution.rank() <= rank)
-    }
-
-    /// The rank at which to stop: the one asked for, or else the best known or a lower bound.
-    fn last_rank(&self) -> usize {
-        let known = || records::best_known(&self.problem, self.ring).map(|record| record.rank);
-        let bound = || bounds::lower_bound(&self.problem, self.ring).map(|bound| bound.rank);
-        self.rank.or_else(known).or_else(bound).unwrap_or(0)
     }
 }
 
@@ -164,7 +158,7 @@ impl Prepared {
             patience: open_ended.then_some(PATIENCE * self.threads.get() as u64),
         };
         let runner = Runner::new(budget, self.threads, cancel.clone()).map_err(Error::Threads)?;
-        let mut keeper = Keeper { ring: request.ring, last_rank: request.last_rank(), best: None };
+        let mut keeper = Keeper { ring: request.ring, last_rank: self.last_rank, best: None };
         let summary = runner.run(self.search.as_mut(), &mut keeper, |event| {
             let (progress, improved) = (event.progress, event.improved);
             listener(Update { progress, best: event.goal.best.as_ref(), improved });

@@ -16,7 +16,7 @@ mod trip;
 mod twins;
 mod walker;
 
-use fewmul_core::{Proven, Ring, Scheme, Solution, bounds, prove, records};
+use fewmul_core::{Proven, Ring, Scheme, Solution, prove};
 use fewmul_driver::Team;
 
 use self::answers::{Answers, Candidate};
@@ -39,9 +39,7 @@ pub fn start(task: &Task) -> Result<BoxedSearch, TaskError> {
         return unsupported(format!("starts from at most {} products", walker::MAX_RANK));
     }
     let ring = if task.ring == Ring::R { Ring::Q } else { task.ring };
-    let known = || records::best_known(problem, task.ring).map(|record| record.rank);
-    let bound = || bounds::lower_bound(problem, ring).map(|bound| bound.rank);
-    let goal = task.rank.or_else(known).or_else(bound).unwrap_or(0);
+    let goal = task.goal();
 
     let schoolbook = (Scheme::schoolbook(problem), "schoolbook");
     let given = task.starts.iter().map(|start| (start.scheme().clone(), "the given scheme"));

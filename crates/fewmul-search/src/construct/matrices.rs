@@ -1,0 +1,227 @@
+//! Matrix products as sums and Kronecker products of smaller ones.
+
+use std::collections::HashMap;
+
+use fewmul_core::problem::Kind;
+use fewmul_core::{Form, Ring, Scheme, records};
+use itertools::{Itertools, iproduct};
+
+use super::{Built, Library, known, list};
+
+type Shape = [usize; 3];
+
+/// The axes of the rows and columns of A, B and C.
+const AXES: [[usize; 2]; 3] = [[0, 1], [1, 2], [0, 2]];
+/// Parts are searched for in tiers of this many schoolbook products, since small ones come at once.
+const TIERS: [usize; 4] = [8, 40, 80, 125];
+/// Up to this volume a direct search does better, unless the parts give the goal itself.
+const DIRECT_VOLUME: usize = 64;
+/// The longest side of the smaller piece when a shape is cut in two.
+const LONGEST_CUT: usize = 32;
+
+#[derive(Clone, Copy)]
+enum Step {
+    Schoolbook,
+    /// A scheme for this very shape.
+    Leaf,
+    Sum {
+        axis: usize,
+        first: usize,
+    },
+    Kronecker {
+        outer: Shape,
+    },
+}
+
+/// The best way to make each shape, with its sides in order, from leaves of the given ranks.
+struct Plan<'a> {
+    leaf_rank: &'a dyn Fn(Shape) -> Option<usize>,
+    steps: HashMap<Shape, (usize, Step)>,
+}
+
+fn sorted(mut shape: Shape) -> Shape {
+    shape.sort_unstable();
+    shape
+}
+
+fn volume(shape: Shape) -> usize {
+    shape.iter().product()
+}
+
+impl Step {
+    fn pieces(self, shape: Shape) -> Option<[Shape; 2]> {
+        let with =
+            |axis: usize, side| std::array::from_fn(|at| if at == axis { side } else { shape[at] });
+        match self {
+            Self::Schoolbook | Self::Leaf => None,
+            Self::Sum { axis, first } => Some([with(axis, first), with(axis, shape[axis] - first)]),
+            Self::Kronecker { outer } => {
+                Some([outer, std::array::from_fn(|at| shape[at] / outer[at])])
+            }
+        }
+    }
+}
+
+impl<'a> Plan<'a> {
+    fn new(leaf_rank: &'a dyn Fn(Shape) -> Option<usize>) -> Self {
+        Self { leaf_rank, steps: HashMap::new() }
+    }
+
+    fn step(&mut self, shape: Shape) -> (usize, Step) {
+        let shape = sorted(shape);
+        let mut best = (volume(shape), Step::Schoolbook);
+        if shape[0] == 1 {
+            return best;
+        }
+        if let Some(&planned) = self.steps.get(&shape) {
+            return planned;
+        }
+        let [ns, ms, ps] = shape.map(|side| (1..=side).filter(move |&d| side.is_multiple_of(d)));
+        let outers = iproduct!(ns, ms, ps)
+            .map(Shape::from)
+            .filter(|&outer| volume(outer) > 1 && outer != shape);
+        let cuts = |axis: usize| {
+            (1..=LONGEST_CUT.min(shape[axis] / 2)).map(move |first| Step::Sum { axis, first })
+        };
+        for step in outers.map(|outer| Step::Kronecker { outer }).chain((0..3).flat_map(cuts)) {
+            let [first, second] =
+                step.pieces(shape).map_or([0; 2], |both| both.map(|piece| self.step(piece).0));
+            let rank = if let Step::Sum { .. } = step { first + second } else { first * second };
+            if rank < best.0 {
+                best = (rank, step);
+            }
+        }
+        if let Some(rank) = (self.leaf_rank)(shape).filter(|&rank| rank < best.0) {
+            best = (rank, Step::Leaf);
+        }
+        self.steps.insert(shape, best);
+        best
+    }
+
+    fn leaves(&mut self, shape: Shape) -> Vec<Shape> {
+        let (shape, (_, step)) = (sorted(shape), self.step(shape));
+        match (step, step.pieces(shape)) {
+            (Step::Leaf, _) => vec![shape],
+            (_, pieces) => {
+                pieces.into_iter().flatten().flat_map(|piece| self.leaves(piece)).unique().collect()
+            }
+        }
+    }
+
+    fn scheme(&mut self, shape: Shape, library: &Library) -> Scheme {
+        let (ordered, (_, step)) = (sorted(shape), self.step(shape));
+        let scheme = match (step, step.pieces(ordered)) {
+            (Step::Sum { axis, first }, Some(pieces)) => {
+                let offsets =
+                    [[0; 3], std::array::from_fn(|at| if at == axis { first } else { 0 })];
+                let place =
+                    |(piece, offset)| placed(&self.scheme(piece, library), piece, ordered, offset);
+                pieces.into_iter().zip(offsets).flat_map(place).collect()
+            }
+            (_, Some(pieces)) => {
+                kronecker(pieces.map(|piece| (self.scheme(piece, library), piece)))
+            }
+            (Step::Leaf, None) => library[&name(ordered)].clone(),
+            (_, None) => Scheme::schoolbook(&known(Kind::Matmul(ordered))),
+        };
+        turned(&scheme, ordered, shape)
+    }
+}
+
+fn name(shape: Shape) -> String {
+    known(Kind::Matmul(shape)).to_string()
+}
+
+pub fn build(shape: Shape, library: &Library) -> Built {
+    let leaf_rank = |leaf: Shape| library.get(&name(leaf)).map(Scheme::rank);
+    let mut plan = Plan::new(&leaf_rank);
+    let describe =
+        |leaf: Shape| format!("{}:{}", leaf.iter().format("x"), leaf_rank(leaf).unwrap_or(0));
+    let leaves = list(plan.leaves(shape).into_iter().map(describe));
+    Built::new(
+        plan.scheme(shape, library),
+        format!("sums and Kronecker products of {leaves}, found by search"),
+    )
+}
+
+/// The leaves that the best plan would use if each had its best known rank.
+pub fn parts(shape: Shape, ring: Ring, goal: usize) -> Vec<Shape> {
+    let mut parts = Vec::new();
+    for tier in TIERS {
+        let leaf_rank = |leaf: Shape| {
+            let is_part = volume(leaf) <= tier && leaf != sorted(shape);
+            Some(is_part.then(|| records::best_known(&known(Kind::Matmul(leaf)), ring))??.rank)
+        };
+        let mut plan = Plan::new(&leaf_rank);
+        let suffices = plan.step(shape).0 <= goal;
+        if suffices || volume(shape) > DIRECT_VOLUME {
+            parts.extend(plan.leaves(shape));
+        }
+        if suffices || tier >= volume(shape) {
+            break;
+        }
+    }
+    parts.into_iter().unique().collect()
+}
+
+/// Moves the entries of one matrix of the shape `from` to new rows and columns in the shape `to`.
+fn moved(
+    form: &Form,
+    [from_columns, to_columns]: [usize; 2],
+    place: impl Fn([usize; 2]) -> [usize; 2],
+) -> Form {
+    form.reindexed(|index| {
+        let [row, column] = place([index / from_columns, index % from_columns]);
+        Some(row * to_columns + column)
+    })
+}
+
+/// A scheme for `piece`, acting on the blocks of `whole` that start at `offset`.
+fn placed(scheme: &Scheme, piece: Shape, whole: Shape, offset: Shape) -> Vec<[Form; 3]> {
+    let shift = |product: &[Form; 3]| {
+        [0, 1, 2].map(|mode| {
+            let [rows, columns] = AXES[mode];
+            let place = |[row, column]: [usize; 2]| [row + offset[rows], column + offset[columns]];
+            moved(&product[mode], [piece[columns], whole[columns]], place)
+        })
+    };
+    scheme.products.iter().map(shift).collect()
+}
+
+/// The outer scheme on blocks, with each product of blocks done by the inner one.
+fn kronecker([(outer, outer_shape), (inner, inner_shape)]: [(Scheme, Shape); 2]) -> Scheme {
+    let nest = |(blocks, entries): (&[Form; 3], &[Form; 3])| {
+        [0, 1, 2].map(|mode| {
+            let [rows, columns] = AXES[mode];
+            let (grid, height, width) =
+                (outer_shape[columns], inner_shape[rows], inner_shape[columns]);
+            let pairs = iproduct!(blocks[mode].terms(), entries[mode].terms());
+            let term = |((block, x), (entry, y)): (&(usize, _), &(usize, _))| {
+                let (row, column) =
+                    (block / grid * height + entry / width, block % grid * width + entry % width);
+                (row * grid * width + column, x * y)
+            };
+            pairs.map(term).collect()
+        })
+    };
+    iproduct!(&outer.products, &inner.products).map(nest).collect()
+}
+
+/// The scheme for the same sides in another order, by the symmetries of the matrix product.
+fn turned(scheme: &Scheme, from: Shape, to: Shape) -> Scheme {
+    let mut orders = (0..3).permutations(3);
+    let source = orders.find(|order| (0..3).all(|axis| from[order[axis]] == to[axis]));
+    let source = source.expect("the shapes have the same sides");
+    let turn = |product: &[Form; 3]| {
+        AXES.map(|[rows, columns]| {
+            let old = [source[rows], source[columns]];
+            let ordered = [old[0].min(old[1]), old[0].max(old[1])];
+            let mode = AXES.iter().position(|axes| *axes == ordered).unwrap_or(0);
+            let place = |[row, column]: [usize; 2]| {
+                if old == ordered { [row, column] } else { [column, row] }
+            };
+            moved(&product[mode], [from[ordered[1]], to[columns]], place)
+        })
+    };
+    scheme.products.iter().map(turn).collect()
+}

@@ -1,0 +1,169 @@
+//! Schemes built from smaller schemes. None is stored here: the smallest come from evaluation at
+//! points, or from searches whose results are in the [`Library`].
+
+mod matrices;
+mod moduli;
+mod places;
+mod polynomials;
+mod tower;
+
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
+
+use fewmul_core::problem::{Kind, Modulus};
+use fewmul_core::{Form, Problem, Ring, Scheme, linear, records};
+use itertools::Itertools;
+
+/// The most entries for which the outputs' weights are found by elimination.
+const ELIMINATION_ENTRIES: usize = 24;
+/// The most entries of a product of polynomials that is worth a search of its own.
+const SEARCHED_ENTRIES: usize = 8;
+
+/// The best schemes that searches have found, by the name of their problem.
+pub type Library = BTreeMap<String, Scheme>;
+
+/// A scheme, not yet proven, and how it was made.
+#[derive(Clone, Debug)]
+pub struct Built {
+    pub scheme: Scheme,
+    pub origin: String,
+}
+
+/// The scheme of the lowest rank that can be built from what is in `library`.
+pub fn best(problem: &Problem, ring: Ring, library: &Library) -> Built {
+    let build = |ring, library| Rc::unwrap_or_clone(Builder::new(ring, library).best(problem));
+    let direct = build(ring, library);
+    if !matches!(ring, Ring::Gf(_)) || problem.matrix_shape().is_some() {
+        return direct;
+    }
+    // Made over Q and then reduced, the same rank comes with far smaller factors.
+    let rational = build(Ring::Q, &Library::new());
+    match rational.scheme.tidied(ring) {
+        Some(scheme) if scheme.rank() <= direct.scheme.rank() => Built { scheme, ..rational },
+        _ => direct,
+    }
+}
+
+/// The smaller problems whose schemes would help to bring `problem` down to the rank `goal`.
+pub fn parts(problem: &Problem, ring: Ring, goal: usize) -> Vec<Problem> {
+    if let Some(shape) = problem.matrix_shape() {
+        return matrices::parts(shape, ring, goal)
+            .into_iter()
+            .map(|part| known(Kind::Matmul(part)))
+            .collect();
+    }
+    let library = Library::new();
+    let mut builder = Builder::new(ring, &library);
+    builder.best(problem);
+    builder.improvable.into_iter().filter(|part| part != problem).collect()
+}
+
+struct Builder<'a> {
+    ring: Ring,
+    library: &'a Library,
+    built: HashMap<String, Rc<Built>>,
+    /// The small problems that were needed and for which a lower rank is known.
+    improvable: Vec<Problem>,
+}
+
+impl<'a> Builder<'a> {
+    fn new(ring: Ring, library: &'a Library) -> Self {
+        let ring = if ring == Ring::R { Ring::Q } else { ring };
+        Self { ring, library, built: HashMap::new(), improvable: Vec::new() }
+    }
+
+    fn best(&mut self, problem: &Problem) -> Rc<Built> {
+        let name = problem.to_string();
+        if let Some(built) = self.built.get(&name) {
+            return built.clone();
+        }
+        let found = self.library.get(&name).map(|scheme| Built::new(scheme.clone(), "search"));
+        let candidates = found.into_iter().chain(self.constructions(problem));
+        let tidy = |built: Built| Some(Built { scheme: built.scheme.tidied(self.ring)?, ..built });
+        // Among equal ranks the first wins, and the constructions come simplest first.
+        let best = candidates.filter_map(tidy).min_by_key(|built| built.scheme.rank());
+        let best = best.filter(|built| built.scheme.rank() < problem.schoolbook_rank());
+        let best =
+            Rc::new(best.unwrap_or_else(|| Built::new(Scheme::schoolbook(problem), "schoolbook")));
+
+        let is_basic = match problem.kind() {
+            Kind::Poly(_) => true,
+            Kind::Mod(modulus) => modulus.polynomial().len() == 1,
+            _ => false,
+        };
+        if is_basic
+            && problem.dims()[0] <= SEARCHED_ENTRIES
+            && records::best_known(problem, self.ring).is_some_and(|r| r.rank < best.scheme.rank())
+        {
+            self.improvable.push(problem.clone());
+        }
+        self.built.insert(name, best.clone());
+        best
+    }
+
+    fn constructions(&mut self, problem: &Problem) -> Vec<Built> {
+        match problem.kind() {
+            &Kind::Matmul(shape) => vec![matrices::build(shape, self.library)],
+            &Kind::Poly(lengths) if lengths.contains(&1) => Vec::new(),
+            &Kind::Poly(lengths) => {
+                [polynomials::in_blocks(self, lengths), places::interpolated(self, problem)]
+                    .into_iter()
+                    .flatten()
+                    .collect()
+            }
+            &Kind::Int(lengths) => vec![Built::clone(&self.polynomial(lengths))],
+            &Kind::Fir { outputs, taps } => {
+                let product = self.polynomial([outputs, taps]);
+                let products = product.scheme.products.iter().cloned();
+                let scheme = products.map(|[u, v, w]| [w, v, u]).collect();
+                vec![Built::new(
+                    scheme,
+                    format!("transposing a product of polynomials ({})", product.origin),
+                )]
+            }
+            Kind::Complex => {
+                vec![Built::clone(&self.modular(Form::from_dense([1, 0, 1].map(Into::into))))]
+            }
+            Kind::Mod(modulus) => moduli::constructions(self, problem, modulus),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The best product of polynomials with these numbers of terms.
+    fn polynomial(&mut self, lengths: [usize; 2]) -> Rc<Built> {
+        self.best(&known(Kind::Poly(lengths)))
+    }
+
+    /// The best product modulo a small monic polynomial.
+    fn modular(&mut self, modulus: Form) -> Rc<Built> {
+        self.best(&known(Kind::Mod(Modulus::new(modulus).expect("the modulus is small and monic"))))
+    }
+
+    /// The products of `inner` on the operands' images, whose coordinates are these forms.
+    fn on_images(inner: &Scheme, images: [&[Form]; 2]) -> Vec<[Form; 2]> {
+        let products = inner.products.iter();
+        products.map(|product| [0, 1].map(|mode| product[mode].substituted(images[mode]))).collect()
+    }
+
+    /// Completes products of the operands with the weights that give the outputs.
+    fn solved(&self, problem: &Problem, products: Vec<[Form; 2]>, origin: String) -> Option<Built> {
+        let scheme = products.into_iter().map(|[u, v]| [u, v, Form::default()]).collect();
+        Some(Built::new(linear::solve_outputs(problem, self.ring, &scheme)?, origin))
+    }
+}
+
+impl Built {
+    fn new(scheme: Scheme, origin: impl Into<String>) -> Self {
+        Self { scheme, origin: origin.into() }
+    }
+}
+
+/// A part of a problem, which is within the limits because the whole is.
+fn known(kind: Kind) -> Problem {
+    Problem::new(kind).expect("a part is no larger than the whole")
+}
+
+/// `2x2x2:7, 3x3x3:23`, without repeats.
+fn list(parts: impl IntoIterator<Item = String>) -> String {
+    parts.into_iter().unique().join(", ")
+}

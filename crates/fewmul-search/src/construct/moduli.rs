@@ -1,0 +1,62 @@
+//! Products modulo a polynomial.
+
+use fewmul_core::polynomial::{Polynomials, degree};
+use fewmul_core::problem::Modulus;
+use fewmul_core::{Form, Problem};
+use itertools::Itertools;
+
+use super::places::{self, Place};
+use super::{Builder, Built, ELIMINATION_ENTRIES, tower};
+
+pub fn constructions(builder: &mut Builder, problem: &Problem, modulus: &Modulus) -> Vec<Built> {
+    let mut built = vec![reduced(builder, modulus)];
+    if (2..=ELIMINATION_ENTRIES).contains(&modulus.degree()) {
+        let polynomial = Polynomials::over(builder.ring).reduced(modulus.polynomial());
+        built.extend(by_factors(builder, problem, &polynomial));
+        built.extend(tower::constructions(builder, problem, &polynomial));
+    }
+    built
+}
+
+/// The full product, with its high terms folded back.
+fn reduced(builder: &mut Builder, modulus: &Modulus) -> Built {
+    let product = builder.polynomial([modulus.degree(); 2]);
+    let powers =
+        (0..2 * modulus.degree() - 1).map(|power| modulus.power(power).clone()).collect_vec();
+    let products = product.scheme.products.iter();
+    let scheme = products.map(|[u, v, w]| [u.clone(), v.clone(), w.substituted(&powers)]).collect();
+    Built::new(scheme, format!("reducing a product of polynomials ({})", product.origin))
+}
+
+/// One product modulo each coprime factor.
+fn by_factors(builder: &mut Builder, problem: &Problem, modulus: &Form) -> Option<Built> {
+    let (field, len) = (Polynomials::over(builder.ring), degree(modulus));
+    let factors = field.coprime_factors(modulus);
+    // A power of x - c is a power of x after a shift.
+    let as_place = |factor: &Form| {
+        let is_root = |place: &Place| match place {
+            Place::Finite(linear) => {
+                field.power_mod(linear, degree(factor) as u64, factor).is_empty()
+            }
+            Place::Infinity => false,
+        };
+        let point = places::points(builder.ring, ELIMINATION_ENTRIES).into_iter().find(is_root);
+        point.map_or((Place::Finite(factor.clone()), 1), |point| (point, degree(factor)))
+    };
+    let places = factors.iter().map(as_place).collect_vec();
+    let is_progress = factors.len() > 1 || (places[0].1 > 1 && modulus.len() > 1);
+    let in_ring = |factor: &Form| factor.in_ring(builder.ring).is_some();
+    if !is_progress || !factors.iter().all(in_ring) {
+        return None;
+    }
+    let products = places
+        .iter()
+        .flat_map(|(place, power)| place.products(builder, *power, [len; 2]))
+        .collect();
+    let degrees = factors.iter().map(degree).sorted().join(", ");
+    builder.solved(
+        problem,
+        products,
+        format!("Chinese remainders for factors of degrees {degrees}"),
+    )
+}
