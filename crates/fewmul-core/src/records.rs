@@ -57,6 +57,7 @@ fn matmul(mut shape: [usize; 3], ring: Ring) -> Option<Record> {
 fn interpolation(problem: &Problem, ring: Ring) -> Option<Record> {
     let rank = match problem.kind() {
         Kind::Poly([n, m]) | Kind::Int([n, m]) | Kind::Fir { outputs: n, taps: m } => n + m - 1,
+        Kind::NamedMod(modulus) => 2 * modulus.degree() - 1,
         Kind::Mod(modulus) => 2 * modulus.degree() - 1,
         _ => return None,
     };
@@ -109,6 +110,7 @@ pub(crate) fn rows(problem: &Problem) -> impl Iterator<Item = Row> {
 fn family(problem: &Problem, ring: Ring) -> Option<&'static str> {
     match problem.kind() {
         Kind::Poly([n, m]) | Kind::Int([n, m]) if n == m => Some("full"),
+        Kind::NamedMod(_) => Some("full"),
         Kind::Complex => Some("complex"),
         Kind::Quaternion => Some("quaternion"),
         Kind::Octonion => Some("octonion"),

@@ -1,7 +1,6 @@
 //! Puts a scheme in the form in which people know it, and has it proven.
 
 use dashu_base::Sign;
-use fewmul_core::problem::Kind;
 use fewmul_core::{Form, Problem, Proven, Rational, Ring, Scheme};
 
 /// Normalises the signs, scales and order of `scheme` and proves it, exactly also for ring `r`.
@@ -9,7 +8,7 @@ pub fn prove(problem: &Problem, ring: Ring, scheme: &Scheme) -> Option<Proven> {
     let ring = if ring == Ring::R { Ring::Q } else { ring };
     let mut tidy = scheme.tidied(ring)?;
     // Replacing x by -x keeps a product of polynomials, and turns Karatsuba's differences into sums.
-    if let Kind::Poly(_) | Kind::Int(_) = problem.kind() {
+    if problem.polynomial_lengths().is_some() {
         let mirrored: Scheme =
             tidy.products.iter().map(|product| product.each_ref().map(mirror)).collect();
         tidy = std::cmp::min_by_key(tidy, mirrored.tidied(ring)?, subtractions);

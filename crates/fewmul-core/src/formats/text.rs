@@ -20,6 +20,10 @@ pub fn write(solution: &Solution) -> String {
         Solution::Exact(proven) => formulas(problem, proven.scheme()),
         Solution::Approximate(approximation) => formulas(problem, approximation.scheme()),
     };
+    if let Kind::NamedMod(modulus) = problem.kind() {
+        let lines = modulus.formulas().join("\n#   ");
+        let _ = writeln!(text, "\n# Reduced, for any {}:\n#   {lines}", modulus.name());
+    }
     if let Kind::Int(_) = problem.kind() {
         let limb = |k: usize| match k {
             0 => "c0".to_owned(),

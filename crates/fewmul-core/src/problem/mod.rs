@@ -1,6 +1,7 @@
 //! Problems: the bilinear maps to be computed.
 
 mod modulus;
+mod named;
 mod spec;
 mod tensors;
 
@@ -9,6 +10,7 @@ use std::sync::{Arc, OnceLock};
 use itertools::Itertools;
 
 pub use modulus::Modulus;
+pub use named::{Fold, NamedModulus};
 pub use spec::SYNTAX;
 
 use crate::{Form, Rational, Ring, limits};
@@ -45,6 +47,8 @@ pub enum Kind {
     Int([usize; 2]),
     /// Polynomials modulo a monic one.
     Mod(Modulus),
+    /// The same with a named constant. The tensor is that of the whole product, before reduction.
+    NamedMod(NamedModulus),
     /// Complex numbers.
     Complex,
     /// Quaternions.
@@ -156,6 +160,15 @@ impl Problem {
         if let Kind::Matmul(shape) = self.kind() { Some(*shape) } else { None }
     }
 
+    /// The numbers of terms of a and b, if the tensor is that of a whole product of polynomials.
+    pub fn polynomial_lengths(&self) -> Option<[usize; 2]> {
+        match self.kind() {
+            Kind::Poly(lengths) | Kind::Int(lengths) => Some(*lengths),
+            Kind::NamedMod(modulus) => Some([modulus.degree(); 2]),
+            _ => None,
+        }
+    }
+
     /// The tensor's nonzero coefficients, in order of index.
     pub fn terms(&self) -> &[Term] {
         match self.kind() {
@@ -194,7 +207,8 @@ impl Problem {
     /// The names of the entries of a, b and c.
     pub fn names(&self) -> [Vec<String>; 3] {
         [0, 1, 2].map(|mode| {
-            let letter = ['a', 'b', 'c'][mode];
+            let is_unreduced = matches!(self.kind(), Kind::NamedMod(_));
+            let letter = ['a', 'b', if is_unreduced { 'p' } else { 'c' }][mode];
             match self.kind() {
                 Kind::Custom(map) => map.names[mode].clone(),
                 &Kind::Matmul(shape @ [n, m, p]) => {

@@ -11,6 +11,11 @@ use crate::{Form, Rational, limits};
 
 /// Work allowed for expanding a modulus and its powers, in words of coefficients.
 const WORK_LIMIT: usize = 1 << 20;
+/// The highest power of a named constant.
+const POWER_LIMIT: usize = 64;
+/// While a modulus is expanded, the power `d` of its named constant times `x^k` has the index
+/// `d * POWER_STRIDE + k`. The product of two polynomials within the limit does not carry.
+pub(super) const POWER_STRIDE: usize = 2 * limits::ENTRIES + 1;
 
 /// A monic polynomial in x, of degree at least 1.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,6 +39,9 @@ impl Modulus {
             }
             Some((degree, _)) => *degree,
         };
+        if degree > limits::ENTRIES {
+            return Err(degree_limit());
+        }
         let mut budget = Budget(WORK_LIMIT);
         budget.spend(&polynomial)?;
         let mut powers = vec![Form::unit(0)];
@@ -70,13 +78,25 @@ impl Modulus {
     }
 }
 
+fn degree_limit() -> String {
+    format!("its degree is above {}, the limit", limits::ENTRIES)
+}
+
+/// The polynomial that `expr` spells, in x and in `constant`.
+pub(super) fn expand(expr: &Expr, constant: Option<&str>) -> Result<Form, String> {
+    Budget(WORK_LIMIT).expand(expr, constant)
+}
+
 /// What is left of [`WORK_LIMIT`].
 struct Budget(usize);
 
 impl Budget {
     fn spend(&mut self, polynomial: &Form) -> Result<(), String> {
-        if polynomial.terms().last().is_some_and(|(degree, _)| *degree > limits::ENTRIES) {
-            return Err(format!("its degree is above {}, the limit", limits::ENTRIES));
+        if polynomial.terms().iter().any(|(at, _)| at % POWER_STRIDE > limits::ENTRIES) {
+            return Err(degree_limit());
+        }
+        if polynomial.terms().last().is_some_and(|(at, _)| at / POWER_STRIDE > POWER_LIMIT) {
+            return Err(format!("its constant has a power above {POWER_LIMIT}, the limit"));
         }
         for value in polynomial.values() {
             let bits = value.numerator().bit_len().max(value.denominator().bit_len());
@@ -104,25 +124,26 @@ impl Budget {
         Ok(product)
     }
 
-    fn expand(&mut self, expr: &Expr) -> Result<Form, String> {
+    fn expand(&mut self, expr: &Expr, constant: Option<&str>) -> Result<Form, String> {
         match expr {
             Expr::Number(value) => Ok(Form::from_dense([value.clone()])),
             Expr::Name(name) if name == "x" => Ok(Form::unit(1)),
+            Expr::Name(name) if Some(&name[..]) == constant => Ok(Form::unit(POWER_STRIDE)),
             Expr::Name(name) => Err(format!("`{name}` is unknown; the variable is x")),
-            Expr::Negation(inner) => Ok(self.expand(inner)?.scaled(&Rational::NEG_ONE)),
-            Expr::Reciprocal(inner) => match self.expand(inner)?.terms() {
+            Expr::Negation(inner) => Ok(self.expand(inner, constant)?.scaled(&Rational::NEG_ONE)),
+            Expr::Reciprocal(inner) => match self.expand(inner, constant)?.terms() {
                 [(0, value)] => Ok(Form::from_dense([Rational::ONE / value])),
                 _ => Err("a divisor must be a nonzero number".into()),
             },
             Expr::Sum(terms) => terms.iter().try_fold(Form::default(), |sum, term| {
-                Ok(sum.plus_scaled(&Rational::ONE, &self.expand(term)?))
+                Ok(sum.plus_scaled(&Rational::ONE, &self.expand(term, constant)?))
             }),
             Expr::Product(factors) => factors.iter().try_fold(Form::unit(0), |product, factor| {
-                let factor = self.expand(factor)?;
+                let factor = self.expand(factor, constant)?;
                 self.multiply(&product, &factor)
             }),
             Expr::Power(base, exponent) => {
-                let base = self.expand(base)?;
+                let base = self.expand(base, constant)?;
                 (0..*exponent).try_fold(Form::unit(0), |power, _| self.multiply(&power, &base))
             }
         }
@@ -134,7 +155,7 @@ impl FromStr for Modulus {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let expr = expr::parse(text).map_err(|error| error.to_string())?;
-        Self::new(Budget(WORK_LIMIT).expand(&expr)?)
+        Self::new(expand(&expr, None)?)
     }
 }
 

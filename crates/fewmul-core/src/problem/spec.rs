@@ -5,14 +5,15 @@ use std::str::FromStr;
 
 use itertools::Itertools;
 
-use super::{Kind, Problem, ProblemError};
+use super::{Kind, NamedModulus, Problem, ProblemError};
+use crate::expr;
 
 /// Each family's name, an example of it, and its meaning.
 pub const SYNTAX: [(&str, &str, &str); 8] = [
     ("matmul", "matmul:2x3x4", "matrices; also matmul:3 or 3x3x3"),
     ("poly", "poly:3", "polynomials with that many terms; also poly:3x5"),
     ("int", "int:2", "integers with that many limbs"),
-    ("mod", "mod:x^4-11", "polynomials modulo a monic one"),
+    ("mod", "mod:x^4-11", "polynomials modulo a monic one; also mod:x^3-xi"),
     ("complex", "complex", "complex numbers"),
     ("quaternion", "quaternion", "quaternions"),
     ("octonion", "octonion", "octonions"),
@@ -43,13 +44,21 @@ impl FromStr for Problem {
             ("int", &[n]) => Kind::Int([n; 2]),
             ("int", &[n, m]) => Kind::Int([n, m]),
             ("fir", &[outputs, taps]) => Kind::Fir { outputs, taps },
-            ("mod", _) if !rest.is_empty() => Kind::Mod(rest.parse().map_err(malformed)?),
+            ("mod", _) if !rest.is_empty() => modular(rest).map_err(malformed)?,
             ("complex", _) if rest.is_empty() => Kind::Complex,
             ("quaternion", _) if rest.is_empty() => Kind::Quaternion,
             ("octonion", _) if rest.is_empty() => Kind::Octonion,
             _ => return Err(malformed(format!("write it like {example} ({meaning})"))),
         };
         Self::new(kind)
+    }
+}
+
+fn modular(text: &str) -> Result<Kind, String> {
+    let expr = expr::parse(text).map_err(|error| error.to_string())?;
+    match NamedModulus::read(&expr)? {
+        Some(modulus) => Ok(Kind::NamedMod(modulus)),
+        None => text.parse().map(Kind::Mod),
     }
 }
 
@@ -80,6 +89,7 @@ impl fmt::Display for Problem {
             Kind::Poly(terms) => write!(f, "poly:{}", lengths(terms)),
             Kind::Int(limbs) => write!(f, "int:{}", lengths(limbs)),
             Kind::Mod(modulus) => write!(f, "mod:{modulus}"),
+            Kind::NamedMod(modulus) => write!(f, "mod:{modulus}"),
             Kind::Complex => f.write_str("complex"),
             Kind::Quaternion => f.write_str("quaternion"),
             Kind::Octonion => f.write_str("octonion"),

@@ -17,6 +17,7 @@ pub(super) fn sizes(kind: &Kind) -> ([usize; 3], usize) {
             ([span(outputs, taps), taps, outputs], times(outputs, taps))
         }
         Kind::Mod(modulus) => ([modulus.degree(); 3], modulus.term_count()),
+        Kind::NamedMod(modulus) => sizes(&Kind::Poly([modulus.degree(); 2])),
         Kind::Complex => ([2; 3], 4),
         Kind::Quaternion => ([4; 3], 16),
         Kind::Octonion => ([8; 3], 64),
@@ -33,7 +34,9 @@ pub(super) fn terms(kind: &Kind) -> Vec<Term> {
         &Kind::Matmul([n, m, p]) => iproduct!(0..n, 0..m, 0..p)
             .map(|(i, j, k)| term([i * m + j, j * p + k, i * p + k], 1))
             .collect(),
-        Kind::Poly(_) | Kind::Int(_) => pairs.map(|(i, j)| term([i, j, i + j], 1)).collect(),
+        Kind::Poly(_) | Kind::Int(_) | Kind::NamedMod(_) => {
+            pairs.map(|(i, j)| term([i, j, i + j], 1)).collect()
+        }
         &Kind::Fir { outputs, .. } => pairs
             .filter(|&(i, j)| (j..j + outputs).contains(&i))
             .map(|(i, j)| term([i, j, i - j], 1))

@@ -111,6 +111,7 @@ impl<'a> Builder<'a> {
                     .flatten()
                     .collect()
             }
+            Kind::NamedMod(modulus) => vec![Built::clone(&self.polynomial([modulus.degree(); 2]))],
             &Kind::Int(lengths) => vec![Built::clone(&self.polynomial(lengths))],
             &Kind::Fir { outputs, taps } => {
                 let product = self.polynomial([outputs, taps]);

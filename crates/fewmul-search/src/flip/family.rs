@@ -25,9 +25,8 @@ impl Family {
     pub fn of(problem: &Problem) -> Option<(Self, Shape)> {
         match *problem.kind() {
             Kind::Matmul(shape) => Some((Self::Matmul, shape)),
-            Kind::Poly([n, m]) | Kind::Int([n, m]) => Some((Self::Poly, [n, m, 1])),
             Kind::Fir { outputs, taps } => Some((Self::Fir, [outputs, taps, 1])),
-            _ => None,
+            _ => problem.polynomial_lengths().map(|[n, m]| (Self::Poly, [n, m, 1])),
         }
     }
 
