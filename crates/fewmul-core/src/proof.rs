@@ -17,7 +17,7 @@ pub struct Proven {
     ring: Ring,
     scheme: Scheme,
     holds: Holds,
-    program: Option<Program>,
+    program: Option<Box<Program>>,
 }
 
 impl Proven {
@@ -48,13 +48,13 @@ impl Proven {
 
     /// The straight-line program that was checked against the scheme, if there is one.
     pub fn program(&self) -> Option<&Program> {
-        self.program.as_ref()
+        self.program.as_deref()
     }
 
     /// Attaches `program`, if it computes exactly this scheme wherever the scheme holds.
     pub fn with_program(self, program: Program) -> Result<Self, ProgramError> {
         program.check(&self)?;
-        Ok(Self { program: Some(program), ..self })
+        Ok(Self { program: Some(program.into()), ..self })
     }
 }
 

@@ -120,7 +120,7 @@ impl Builder {
             }));
         }
         let outputs = outputs.into_iter().map(|output| output.map(|at| places[at])).collect();
-        Linear { inputs, steps: kept, outputs }
+        Linear { inputs, steps: kept, outputs, precomputed: false }
     }
 
     fn push(&mut self, step: Step) -> Signed {

@@ -16,6 +16,9 @@ pub struct Linear {
     pub steps: Vec<Step>,
     /// The value that each output is, or `None` for zero.
     pub outputs: Vec<Option<usize>>,
+    /// Whether it is meant to run once, on an operand that is known beforehand.
+    #[serde(default)]
+    pub precomputed: bool,
 }
 
 /// One operation on earlier values.

@@ -129,6 +129,15 @@ impl Holds {
         }
     }
 
+    /// Whether a scheme that holds here holds in every ring of `other`.
+    pub fn covers(&self, other: &Self) -> bool {
+        match self {
+            Self::Everywhere => true,
+            Self::Inverting(numbers) => numbers.iter().all(|number| other.inverts(number)),
+            Self::Modulo(_) => self == other,
+        }
+    }
+
     /// Whether `number` is invertible wherever the scheme holds.
     pub fn inverts(&self, number: &UBig) -> bool {
         match self {
