@@ -18,12 +18,14 @@
 
 mod approximation;
 pub mod bounds;
-#[expect(dead_code)]
+pub mod diagnosis;
 pub mod expr;
 mod form;
 pub mod formats;
 pub mod limits;
 pub mod linear;
+pub mod listing;
+mod number;
 pub mod polynomial;
 pub mod problem;
 pub mod program;
@@ -35,8 +37,9 @@ mod solution;
 
 pub use approximation::{Approximation, BardError, SOLVED_ERROR};
 pub use form::{Form, Scalar};
+pub use number::{Number, Symbol, Symbolic};
 pub use problem::{Problem, Term};
-pub use proof::{Holds, Proven, Refutation, prove};
+pub use proof::{Holds, Proven, ProvenSymbolic, Refutation, prove, prove_symbolic};
 pub use ring::{Prime, Ring, RingError};
 pub use scheme::{Product, Scheme};
 pub use solution::Solution;

@@ -12,3 +12,9 @@ pub const BYTES: usize = 256 << 20;
 pub const DEPTH: usize = 256;
 /// Bits in the numerator or denominator of a number that an expression computes.
 pub const NUMBER_BITS: usize = 1 << 14;
+/// Nonzero coefficients in the schemes of one file, once their intermediate names are expanded.
+pub const COEFFICIENTS: usize = 1 << 23;
+/// Numbers and names in the expressions of one file.
+pub const SYMBOLS: usize = 1 << 22;
+/// The size of a power of a border parameter.
+pub const POWER: i32 = 32;

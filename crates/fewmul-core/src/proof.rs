@@ -4,11 +4,11 @@ use std::fmt;
 
 use dashu_base::BitTest;
 use dashu_int::{IBig, UBig};
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 
 use crate::form::common_denominator;
 use crate::program::{Program, ProgramError};
-use crate::{Prime, Problem, Rational, Ring, Scheme};
+use crate::{Form, Number, Prime, Problem, Rational, Ring, Scheme, Symbol, Symbolic, Term};
 
 /// A scheme that satisfies every Brent equation of its problem, in exact arithmetic.
 #[derive(Clone, Debug)]
@@ -100,39 +100,139 @@ pub enum Refutation {
 
 /// Checks every Brent equation of `problem` for `scheme`, exactly, in `ring`.
 pub fn prove(problem: &Problem, ring: Ring, scheme: Scheme) -> Result<Proven, Refutation> {
-    if !scheme.fits(problem.dims()) {
+    let scheme = spelled_in(ring, scheme)?;
+    let holds = compare(problem.dims(), problem.terms(), ring, &scheme)?.holds(problem)?;
+    Ok(Proven { problem: problem.clone(), ring, scheme, holds, program: None })
+}
+
+/// A scheme with a root that is exact, or one with a border parameter whose limit is the problem.
+/// It is no [`Proven`], so no code is written from it.
+#[derive(Clone, Debug)]
+pub struct ProvenSymbolic(Holds);
+
+impl ProvenSymbolic {
+    /// Where it is valid, given that the symbol exists there.
+    pub fn holds(&self) -> &Holds {
+        &self.0
+    }
+}
+
+/// Checks the Brent equations for each power of the symbol, exactly, in `ring`.
+pub fn prove_symbolic(
+    problem: &Problem,
+    ring: Ring,
+    symbolic: &Symbolic,
+) -> Result<ProvenSymbolic, Refutation> {
+    let (dims, scheme) = by_power(problem.dims(), symbolic)?;
+    let scheme = spelled_in(ring, scheme)?;
+    compare(dims, problem.terms(), ring, &scheme)?.holds(problem).map(ProvenSymbolic)
+}
+
+/// The rational scheme whose outputs are the constant terms of the symbolic one's, and then the
+/// terms that must vanish: those of the root, or of each negative power of the border parameter.
+pub(crate) fn by_power(
+    dims @ [a_len, b_len, c_len]: [usize; 3],
+    Symbolic { symbol, scheme }: &Symbolic,
+) -> Result<([usize; 3], Scheme), Refutation> {
+    if !scheme.fits(dims) {
         return Err(Refutation::Shape);
     }
-    let scheme = match ring {
-        Ring::Q | Ring::R => Some(scheme),
-        _ if !problem.is_defined_over(ring) => None,
-        _ => scheme.try_map(|value| ring.element(value)),
+    let split = |form: &Form<Number>| {
+        let terms = form.terms().iter().flat_map(|(at, number)| {
+            number.terms().map(|(power, weight)| (power, (*at, weight.clone())))
+        });
+        let parts = terms.into_group_map().into_iter().sorted_by_key(|part| part.0);
+        parts.map(|(power, terms)| (power, Form::from_iter(terms))).collect_vec()
     };
-    let scheme = scheme.ok_or(Refutation::OutsideRing(ring))?;
-    let modulus = if let Ring::Gf(prime) = ring { Some(prime) } else { None };
-
-    let denominators = [0, 1, 2]
-        .map(|mode| common_denominator(scheme.factor(mode).flat_map(|form| form.values())));
-    let target_denominator = common_denominator(problem.terms().iter().map(|t| &t.coefficient));
-    let [u, v, w] = &denominators;
-    let scales = Scales {
-        factors: [u.clone(), v.clone(), w * &target_denominator],
-        target: u * v * w * &target_denominator,
-    };
-    let verdict = check::<i64>(problem, &scheme, &scales, modulus)
-        .or_else(|| check::<IBig>(problem, &scheme, &scales, modulus))
-        .expect("big integers do not overflow");
-
-    let wrong: Vec<usize> = verdict.wrong.iter().positions(|&wrong| wrong).collect();
-    if !wrong.is_empty() {
-        return Err(Refutation::Wrong(wrong));
+    let (mut products, mut copies) = (Vec::new(), 1);
+    for [u, v, w] in scheme.products.iter().map(|product| product.each_ref().map(split)) {
+        for ((u_power, u), (v_power, v)) in iproduct!(&u, &v) {
+            let mut weights = Vec::new();
+            for (w_power, w) in &w {
+                let (copy, scale) = match (*symbol, u_power + v_power + w_power) {
+                    (Symbol::Border, 1..) => continue,
+                    (Symbol::Border, power) => (power.unsigned_abs(), Rational::ONE),
+                    (Symbol::Root(square), power) => {
+                        let scale = Rational::from(square).pow(power.div_euclid(2) as isize);
+                        (power.unsigned_abs() % 2, scale)
+                    }
+                };
+                copies = copies.max(copy as usize + 1);
+                let shifted =
+                    w.terms().iter().map(|(k, x)| (copy as usize * c_len + k, x * &scale));
+                weights.extend(shifted);
+            }
+            products.push([u.clone(), v.clone(), weights.into_iter().collect()]);
+        }
     }
-    let holds = match modulus {
-        Some(prime) if !verdict.holds_over_q => Holds::Modulo(prime),
-        _ if scales.target.is_one() => Holds::Everywhere,
-        _ => Holds::Inverting(small_factors(scales.target)),
-    };
-    Ok(Proven { problem: problem.clone(), ring, scheme, holds, program: None })
+    Ok(([a_len, b_len, copies * c_len], Scheme { products }))
+}
+
+/// The scheme with its coefficients spelled as in `ring`.
+pub(crate) fn spelled_in(ring: Ring, scheme: Scheme) -> Result<Scheme, Refutation> {
+    match ring {
+        Ring::Q | Ring::R => Ok(scheme),
+        _ => scheme.try_map(|value| ring.element(value)).ok_or(Refutation::OutsideRing(ring)),
+    }
+}
+
+/// How a scheme differs from a tensor with these sizes and terms, in `ring`.
+pub(crate) fn compare(
+    dims: [usize; 3],
+    terms: &[Term],
+    ring: Ring,
+    scheme: &Scheme,
+) -> Result<Comparison, Refutation> {
+    if !scheme.fits(dims) {
+        return Err(Refutation::Shape);
+    }
+    let targets = || terms.iter().map(|term| &term.coefficient);
+    if targets().any(|value| !value.is_int() && ring.element(value).is_none()) {
+        return Err(Refutation::OutsideRing(ring));
+    }
+    let modulus = if let Ring::Gf(prime) = ring { Some(prime) } else { None };
+    let [u, v, w] = [0, 1, 2]
+        .map(|mode| common_denominator(scheme.factor(mode).flat_map(|form| form.values())));
+    let w = w * common_denominator(targets());
+    let scales = Scales { target: &u * &v * &w, factors: [u, v, w] };
+    Ok(check::<i64>(dims, terms, scheme, &scales, modulus)
+        .or_else(|| check::<IBig>(dims, terms, scheme, &scales, modulus))
+        .expect("big integers do not overflow"))
+}
+
+/// A scheme minus its problem.
+pub(crate) struct Comparison {
+    /// For each output, what is left in the ring.
+    pub excess: Vec<Excess>,
+    /// The modulus, if something is left over the rationals.
+    only_modulo: Option<Prime>,
+    denominator: UBig,
+}
+
+/// What a scheme's output has and the problem's has not.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Excess {
+    /// The number of terms.
+    pub count: usize,
+    /// The first few: entries of a and b, and their weight.
+    pub terms: Vec<([usize; 2], Rational)>,
+}
+
+impl Excess {
+    const KEPT: usize = 8;
+}
+
+impl Comparison {
+    fn holds(self, problem: &Problem) -> Result<Holds, Refutation> {
+        let wrong = self.excess.iter().positions(|excess| excess.count > 0);
+        let wrong = wrong.map(|k| k % problem.dims()[2]).sorted().dedup().collect_vec();
+        match self.only_modulo {
+            _ if !wrong.is_empty() => Err(Refutation::Wrong(wrong)),
+            Some(prime) => Ok(Holds::Modulo(prime)),
+            None if self.denominator.is_one() => Ok(Holds::Everywhere),
+            None => Ok(Holds::Inverting(small_factors(self.denominator))),
+        }
+    }
 }
 
 /// What clears the denominators of each factor and of the problem, keeping the equations true.
@@ -141,14 +241,8 @@ struct Scales {
     target: UBig,
 }
 
-struct Verdict {
-    /// For each output, whether it is wrong in the ring.
-    wrong: Vec<bool>,
-    holds_over_q: bool,
-}
-
 /// Exact numbers whose arithmetic reports an overflow instead of hiding it.
-trait Exact: Clone + Default + PartialEq {
+trait Exact: Clone + Default + PartialEq + Into<IBig> {
     fn from_integer(value: IBig) -> Option<Self>;
     fn add_product(&mut self, left: &Self, right: &Self) -> Option<()>;
     fn is_multiple_of(&self, prime: Prime) -> bool;
@@ -190,12 +284,12 @@ impl Exact for IBig {
 
 /// Sums scheme minus problem, one pair `a[i] * b[j]` at a time. `None` means an overflow.
 fn check<C: Exact>(
-    problem: &Problem,
+    [a_len, b_len, c_len]: [usize; 3],
+    terms: &[Term],
     scheme: &Scheme,
     scales: &Scales,
     modulus: Option<Prime>,
-) -> Option<Verdict> {
-    let [a_len, b_len, c_len] = problem.dims();
+) -> Option<Comparison> {
     let rows = |mode: usize| -> Option<Vec<Vec<(usize, C)>>> {
         let clear =
             |(at, x): &(usize, Rational)| Some((*at, C::cleared(x, &scales.factors[mode])?));
@@ -210,11 +304,11 @@ fn check<C: Exact>(
     }
 
     let minus_one = C::from_integer(IBig::NEG_ONE)?;
-    let mut targets = problem.terms().iter().peekable();
+    let mut targets = terms.iter().peekable();
     let mut products_using_pair = vec![Vec::new(); b_len];
     let mut sums = vec![C::default(); c_len];
     let mut touched = Vec::new();
-    let mut verdict = Verdict { wrong: vec![false; c_len], holds_over_q: true };
+    let (mut excess, mut only_modulo) = (vec![Excess::default(); c_len], None);
     for (i, products) in products_using_a.iter().enumerate() {
         for (product, u_value) in products {
             for (j, v_value) in &v[*product] {
@@ -237,15 +331,22 @@ fn check<C: Exact>(
             }
             for k in touched.drain(..) {
                 let difference = std::mem::take(&mut sums[k]);
-                if difference != C::default() {
-                    verdict.holds_over_q = false;
-                    verdict.wrong[k] |= !modulus.is_some_and(|p| difference.is_multiple_of(p));
+                if difference == C::default() {
+                    continue;
+                }
+                only_modulo = modulus;
+                if !modulus.is_some_and(|prime| difference.is_multiple_of(prime)) {
+                    excess[k].count += 1;
+                    if excess[k].count <= Excess::KEPT {
+                        let weight = Rational::from_parts(difference.into(), scales.target.clone());
+                        excess[k].terms.push(([i, j], weight));
+                    }
                 }
             }
         }
     }
     assert!(targets.next().is_none(), "a problem's terms are in order and inside its sizes");
-    Some(verdict)
+    Some(Comparison { excess, only_modulo, denominator: scales.target.clone() })
 }
 
 /// The primes below 2^16 that divide `number`, and then whatever is left of it.

@@ -37,6 +37,13 @@ impl<C: Scalar> Scheme<C> {
         self.products.iter().flatten().flat_map(Form::terms).map(|(_, value)| value)
     }
 
+    /// The additions that it takes to sum each factor and each of the `outputs` by itself.
+    pub fn plain_additions(&self, outputs: usize) -> usize {
+        let results = Form::transpose(self.factor(2), outputs);
+        let sums = self.factor(0).chain(self.factor(1)).chain(&results);
+        sums.map(|form| form.len().saturating_sub(1)).sum()
+    }
+
     /// Whether every index lies inside operands and a result of these sizes.
     pub fn fits(&self, dims: [usize; 3]) -> bool {
         (0..3).all(|mode| {
@@ -100,6 +107,15 @@ impl Scheme {
     /// The scheme with its coefficients rounded to floating point.
     pub fn to_floats(&self) -> Scheme<f64> {
         self.map(|value| value.to_f64().value())
+    }
+}
+
+impl Scheme<f64> {
+    /// Dumas, Pernet and Sedoglavic's growth factor, which bounds how rounding errors grow: the sum
+    /// over the products of their three Euclidean norms multiplied.
+    pub fn growth_factor(&self) -> f64 {
+        let norm = |form: &Form<f64>| form.terms().iter().map(|(_, x)| x * x).sum::<f64>().sqrt();
+        self.products.iter().map(|forms| forms.iter().map(norm).product::<f64>()).sum()
     }
 }
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use fewmul_core::Solution;
 use tempfile::NamedTempFile;
 
-use crate::{Error, Verdict, load, verify};
+use crate::{Error, Reading, load_solution};
 
 /// A path that was found to be writable, and the file written for it so far.
 #[derive(Debug)]
@@ -88,9 +88,10 @@ impl Destination {
     }
 
     fn holds_better_than(&self, solution: &Solution) -> bool {
-        let Ok(claim) = load(&self.path) else { return false };
-        claim.problem.is_same_map(solution.problem())
-            && matches!(verify(&claim), Verdict::Checked(old) if old.is_better_than(solution, solution.ring()))
+        load_solution(&self.path, &Reading::default()).is_ok_and(|old| {
+            old.problem().is_same_map(solution.problem())
+                && old.is_better_than(solution, solution.ring())
+        })
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use fewmul_core::bounds::LowerBound;
-use fewmul_core::formats::json::JsonError;
+use fewmul_core::formats::FormatError;
 use fewmul_core::problem::ProblemError;
 use fewmul_core::{Problem, RingError};
 use fewmul_search::TaskError;
@@ -47,8 +47,11 @@ pub enum Error {
         /// The file.
         path: PathBuf,
         /// The cause.
-        source: JsonError,
+        source: FormatError,
     },
+    /// A file holds a scheme that is invalid, where a valid one is needed.
+    #[error("{0}")]
+    Invalid(String),
     /// A file cannot be written.
     #[error("cannot write {}: {source}", path.display())]
     Write {

@@ -1,72 +1,165 @@
-//! Reading a scheme and checking what it claims.
+//! Checking what a file claims.
 
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::Path;
+use std::fmt;
+use std::path::{Path, PathBuf};
 
+use fewmul_core::diagnosis::Diagnosis;
 use fewmul_core::formats::{Claim, Coefficients, json};
-use fewmul_core::{Approximation, Refutation, Ring, Solution, limits, prove};
+use fewmul_core::program::Program;
+use fewmul_core::{
+    Approximation, Proven, ProvenSymbolic, Refutation, Ring, Solution, Symbol, prove,
+    prove_symbolic,
+};
+use serde_json::{Value, json};
 
-use crate::Error;
+use crate::{Error, headline};
 
 /// What the checker made of a claim.
 #[derive(Clone, Debug)]
 pub enum Verdict {
     /// Proven, or for floating point, measured.
     Checked(Solution),
+    /// Proven with this symbol in its coefficients; for a border parameter, in the limit.
+    Symbolic(Symbol, ProvenSymbolic),
     /// It does not compute its problem in its ring.
-    Invalid {
-        /// What is wrong.
-        refutation: Refutation,
-        /// The rings among Q, GF(2) and GF(3) in which it would hold.
-        holds_in: Vec<Ring>,
-    },
+    Invalid(Diagnosis),
 }
 
 impl Verdict {
     /// Whether the scheme is proven, or is a floating-point one at fitness 1 - 1e-10.
     pub fn is_valid(&self) -> bool {
-        matches!(self, Self::Checked(solution) if solution.answers(solution.ring()))
+        match self {
+            Self::Checked(solution) => solution.answers(solution.ring()),
+            Self::Symbolic(..) => true,
+            Self::Invalid(_) => false,
+        }
     }
 }
 
-/// Reads a scheme file; `-` is standard input.
-pub fn load(path: &Path) -> Result<Claim, Error> {
-    let text = read(path).map_err(|source| Error::Read { path: path.to_owned(), source })?;
-    json::read(text.trim_start_matches('\u{feff}'))
-        .map_err(|source| Error::Format { path: path.to_owned(), source })
-}
-
-fn read(path: &Path) -> io::Result<String> {
-    let source: Box<dyn Read> =
-        if path == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
-    let text = io::read_to_string(source.take(limits::BYTES as u64 + 1))?;
-    if text.len() > limits::BYTES {
-        return Err(io::Error::other(format!(
-            "it is past the limit of {} MiB",
-            limits::BYTES >> 20
-        )));
-    }
-    Ok(text)
-}
-
-/// Checks a claim, exactly unless it is in floating point.
-pub fn verify(Claim { problem, ring, coefficients }: &Claim) -> Verdict {
-    match coefficients {
-        Coefficients::Float(scheme) => match Approximation::measure(problem, scheme.clone()) {
-            Ok(measured) => Verdict::Checked(Solution::Approximate(measured)),
-            Err(refutation) => Verdict::Invalid { refutation, holds_in: Vec::new() },
+/// Checks a claim exactly. In the ring `r`, what is not exact is measured.
+pub fn verify(claim: &Claim) -> Verdict {
+    let Claim { problem, ring, coefficients, .. } = claim;
+    let exact_ring = if *ring == Ring::R { Ring::Q } else { *ring };
+    let measure = |scheme| Approximation::measure(problem, scheme).map(Solution::Approximate);
+    let verdict = match coefficients {
+        Coefficients::Float(scheme) => measure(scheme.clone()).map(Verdict::Checked),
+        Coefficients::Exact(scheme) => match prove(problem, exact_ring, scheme.clone()) {
+            Err(_) if *ring == Ring::R => measure(scheme.to_floats()).map(Verdict::Checked),
+            proof => proof.map(|proven| Verdict::Checked(Solution::Exact(proven))),
         },
-        Coefficients::Exact(scheme) => {
-            let ring = if *ring == Ring::R { Ring::Q } else { *ring };
-            match prove(problem, ring, scheme.clone()) {
-                Ok(proven) => Verdict::Checked(Solution::Exact(proven)),
-                Err(refutation) => {
-                    let holds = |other: &Ring| prove(problem, *other, scheme.clone()).is_ok();
-                    let others = [Ring::Q, Ring::GF2, Ring::GF3].into_iter().filter(|r| *r != ring);
-                    Verdict::Invalid { refutation, holds_in: others.filter(holds).collect() }
-                }
+        Coefficients::Symbolic(symbolic) => prove_symbolic(problem, exact_ring, symbolic)
+            .map(|proven| Verdict::Symbolic(symbolic.symbol, proven)),
+        // The diagnosis finds which outputs.
+        Coefficients::Mixed(_) => Err(Refutation::Wrong(Vec::new())),
+    };
+    verdict.unwrap_or_else(|refutation| Verdict::Invalid(Diagnosis::new(claim, refutation)))
+}
+
+/// One scheme of a file, and the verdict on it. It displays as `verify` prints it.
+#[derive(Clone, Debug)]
+pub struct Checked {
+    /// The file.
+    pub path: PathBuf,
+    /// What it says.
+    pub claim: Claim,
+    /// Whether that is so.
+    pub verdict: Verdict,
+}
+
+impl Checked {
+    /// Checks a claim that was read from `path`.
+    pub fn new(path: &Path, claim: Claim) -> Self {
+        Self { path: path.to_owned(), verdict: verify(&claim), claim }
+    }
+
+    /// The solution, with the file's own program if that is shorter than the plain sums.
+    pub fn solution(&self) -> Result<Solution, Error> {
+        match &self.verdict {
+            Verdict::Checked(Solution::Exact(proven)) => {
+                Ok(Solution::Exact(self.with_own_program(proven).unwrap_or_else(|| proven.clone())))
+            }
+            Verdict::Checked(solution) => Ok(solution.clone()),
+            Verdict::Symbolic(symbol, _) => Err(Error::Request(format!(
+                "{} has {symbol} in its coefficients, and this needs integers or fractions",
+                self.path.display()
+            ))),
+            Verdict::Invalid(_) => Err(Error::Invalid(self.to_string())),
+        }
+    }
+
+    fn with_own_program(&self, proven: &Proven) -> Option<Proven> {
+        let size = |program: &Program| (program.additions(), program.scalings());
+        let own = self.claim.listing.as_ref()?.program().ok()?;
+        let plain = Program::plain(proven.scheme(), proven.problem().dims());
+        let is_shorter = size(&own).0 < size(&plain).0 || size(&own).1 < size(&plain).1;
+        is_shorter.then(|| proven.clone().with_program(own).ok())?
+    }
+
+    /// What the scheme is and where it holds; or what is wrong with it, over several lines.
+    pub fn summary(&self) -> String {
+        let Claim { problem, ring, .. } = &self.claim;
+        let start = || format!("{problem} with {} multiplications", self.claim.rank());
+        let field = if *ring == Ring::R { Ring::Q } else { *ring }.title();
+        match &self.verdict {
+            Verdict::Checked(solution) => headline(solution),
+            Verdict::Symbolic(symbol @ Symbol::Border, _) => format!(
+                "{}: a border scheme, proven over {field} to give the product only in the limit as \
+                 {symbol} goes to 0",
+                start()
+            ),
+            Verdict::Symbolic(symbol, proven) => format!(
+                "{}: exact, proven over {field}({symbol}), holds given {symbol} {}",
+                start(),
+                proven.holds()
+            ),
+            Verdict::Invalid(diagnosis) => {
+                format!("invalid as {problem} over {field}; {diagnosis}")
             }
         }
+    }
+
+    /// The verdict as one JSON object.
+    pub fn to_json(&self) -> Value {
+        let Claim { problem, ring, member, notes, coefficients, .. } = &self.claim;
+        let mut object = json!({
+            "file": self.path.to_string_lossy(),
+            "valid": self.verdict.is_valid(),
+            "problem": json::problem_value(problem),
+            "rank": self.claim.rank(),
+            "ring": match coefficients {
+                Coefficients::Symbolic(symbolic) if symbolic.symbol == Symbol::Border => json!("border"),
+                Coefficients::Symbolic(symbolic) => json!(format!("{ring}({})", symbolic.symbol)),
+                _ => json!(ring),
+            },
+            "status": match self.verdict {
+                Verdict::Checked(Solution::Approximate(_)) => "approximate",
+                Verdict::Symbolic(Symbol::Border, _) => "border",
+                Verdict::Checked(_) | Verdict::Symbolic(..) => "exact",
+                Verdict::Invalid(_) => "invalid",
+            },
+            "wrong": [],
+            "summary": self.summary().lines().next(),
+        });
+        if let Verdict::Invalid(Diagnosis { wrong, differences, hints, .. }) = &self.verdict {
+            object["wrong"] = json!(wrong);
+            object["differences"] = json!(differences);
+            object["hints"] = hints.iter().map(ToString::to_string).collect();
+        }
+        if let Some(member) = member {
+            object["member"] = json!(member);
+        }
+        if !notes.is_empty() {
+            object["notes"] = json!(notes);
+        }
+        object
+    }
+}
+
+impl fmt::Display for Checked {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let member =
+            self.claim.member.as_ref().map(|name| format!(" [{name}]")).unwrap_or_default();
+        write!(f, "{}{member}: {}", self.path.display(), self.summary())?;
+        self.claim.notes.iter().try_for_each(|note| write!(f, "\n  note: {note}"))
     }
 }

@@ -87,6 +87,17 @@ impl SyntaxError {
 
 type Result<T> = std::result::Result<T, SyntaxError>;
 
+/// Whether a line has an equals sign, in any spelling.
+pub(crate) fn has_equals(line: &str) -> bool {
+    EQUALS.iter().any(|sign| line.contains(sign))
+}
+
+/// Whether a line stops where an operand must follow.
+pub(crate) fn ends_with_operator(line: &str) -> bool {
+    let mut operators = itertools::chain!(MINUS, TIMES, OVER, EQUALS, ["+", "(", "[", "{"]);
+    operators.any(|operator| line.trim_end().ends_with(operator))
+}
+
 /// Parses the whole of a one-line `text`. An error's message names the column.
 pub fn parse(text: &str) -> Result<Expr> {
     Cursor::new(text, 0).whole().map_err(|SyntaxError { at, message }| {
@@ -100,13 +111,19 @@ pub(crate) struct Cursor<'a> {
     rest: &'a str,
     end: usize,
     depth: usize,
+    atoms: usize,
 }
 
 impl<'a> Cursor<'a> {
     /// At the start of `text`, which lies at `offset` in its file.
     pub fn new(text: &'a str, offset: usize) -> Self {
         let text = text.trim_end();
-        Self { rest: text.trim_start(), end: offset + text.len(), depth: 0 }
+        Self { rest: text.trim_start(), end: offset + text.len(), depth: 0, atoms: 0 }
+    }
+
+    /// Moves to another part of the same file, which shares its limit on size.
+    pub fn jump(&mut self, text: &'a str, offset: usize) {
+        *self = Self { atoms: self.atoms, ..Self::new(text, offset) };
     }
 
     pub fn at(&self) -> usize {
@@ -160,7 +177,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// One expression that takes up the rest of the text.
-    pub fn whole(mut self) -> Result<Expr> {
+    pub fn whole(&mut self) -> Result<Expr> {
         let expr = self.sum()?;
         if self.rest.is_empty() { Ok(expr) } else { Err(self.expected("an operator")) }
     }
@@ -262,7 +279,11 @@ impl<'a> Cursor<'a> {
 
     fn atom(&mut self) -> Result<Expr> {
         let at = self.at();
-        if let Some(number) = self.number()? {
+        self.atoms += 1;
+        if self.atoms > limits::SYMBOLS {
+            let message = format!("there are more than {} symbols, the limit", limits::SYMBOLS);
+            Err(SyntaxError::new(at, message))
+        } else if let Some(number) = self.number()? {
             Ok(Expr::Number(number))
         } else if self.rest.starts_with("sqrt(") || self.rest.starts_with("Sqrt[") {
             self.skip("sqrt".len());
@@ -302,6 +323,17 @@ impl<'a> Cursor<'a> {
         let value = inner(self);
         self.depth -= 1;
         value
+    }
+
+    /// Takes a small whole number that is followed by one of `ends`, or by the end of the text.
+    /// Nearly every entry of a published matrix is one, and needs no tree.
+    pub fn plain_integer(&mut self, ends: &[u8]) -> Option<i64> {
+        let is_part = |byte: &u8| byte.is_ascii_digit() || *byte == b'-';
+        let len = self.rest.bytes().take_while(is_part).count();
+        let is_whole = self.rest.as_bytes().get(len).is_none_or(|next| ends.contains(next));
+        let value = self.rest[..len].parse().ok().filter(|_| is_whole)?;
+        self.skip(len);
+        Some(value)
     }
 
     /// A decimal, exactly. Its exponent needs a sign, since `2e1` is twice `e1`.

@@ -8,6 +8,8 @@ use serde::de::{self, Deserializer, SeqAccess, Visitor};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json, value::RawValue};
 
+use super::arithmetic::Arithmetic;
+use super::draft::check_rank;
 use super::{Claim, Coefficients};
 use crate::problem::{Kind, ProblemError};
 use crate::{Form, Problem, Rational, Ring, Scalar, Scheme, Solution, Term, limits};
@@ -22,7 +24,7 @@ const LARGEST_PLAIN_INTEGER: i64 = 1 << 53;
 #[derive(Debug, thiserror::Error)]
 pub enum JsonError {
     /// It is not JSON of the right shape.
-    #[error("not a {FORMAT} file: {0}")]
+    #[error("cannot read this JSON as a scheme: {0}")]
     Syntax(#[from] serde_json::Error),
     /// It names another format or version.
     #[error("the format is `{0}`, and this version reads {FORMAT}")]
@@ -62,7 +64,7 @@ pub fn problem_value(problem: &Problem) -> Value {
     json!({"a": a, "b": b, "c": c, "terms": problem.terms().iter().map(term).collect_vec()})
 }
 
-fn exact_value(value: &Rational) -> Value {
+pub(super) fn exact_value(value: &Rational) -> Value {
     match i64::try_from(value.numerator()) {
         Ok(small) if value.is_int() && small.unsigned_abs() <= LARGEST_PLAIN_INTEGER as u64 => {
             json!(small)
@@ -114,7 +116,7 @@ pub fn read(text: &str) -> Result<Claim, JsonError> {
         Ring::R => Coefficients::Float(read_rows::<f64>(text, &problem)?),
         _ => Coefficients::Exact(read_rows::<Exact>(text, &problem)?),
     };
-    Ok(Claim { problem, ring, coefficients })
+    Ok(Claim::new(problem, ring, coefficients))
 }
 
 fn read_problem(value: &RawValue) -> Result<Problem, JsonError> {
@@ -133,18 +135,18 @@ fn read_problem(value: &RawValue) -> Result<Problem, JsonError> {
     Ok(Problem::custom([a, b, c], terms.into_iter().map(term).collect())?)
 }
 
-fn read_rows<E: Entry>(text: &str, problem: &Problem) -> Result<Scheme<E::Value>, JsonError> {
+pub(super) fn read_rows<E: Entry>(
+    text: &str,
+    problem: &Problem,
+) -> Result<Scheme<E::Value>, JsonError> {
     #[derive(Deserialize)]
     #[serde(bound = "")]
-    struct Rows<E: Entry> {
-        u: Vec<Row<E>>,
-        v: Vec<Row<E>>,
-        w: Vec<Row<E>>,
+    struct Factors<E: Entry> {
+        u: Rows<E>,
+        v: Rows<E>,
+        w: Rows<E>,
     }
-    let Rows::<E> { u, v, w } = serde_json::from_str(text)?;
-    if u.len() > limits::RANK {
-        return Err(JsonError::Shape(format!("the rank is above {}, the limit", limits::RANK)));
-    }
+    let Factors::<E> { u: Rows(u), v: Rows(v), w: Rows(w) } = serde_json::from_str(text)?;
     for (key, rows, len) in izip!(["u", "v", "w"], [&u, &v, &w], problem.dims()) {
         if rows.len() != u.len() {
             let message = format!("u has {} rows but {key} has {}", u.len(), rows.len());
@@ -162,7 +164,7 @@ fn read_rows<E: Entry>(text: &str, problem: &Problem) -> Result<Scheme<E::Value>
 }
 
 /// An entry of a row, as JSON spells it.
-trait Entry: de::DeserializeOwned {
+pub(super) trait Entry: de::DeserializeOwned {
     type Value: Scalar;
 
     fn value(self) -> Self::Value;
@@ -237,6 +239,34 @@ impl Visitor<'_> for ExactVisitor {
             }
             _ => Err(E::invalid_value(de::Unexpected::Str(text), &self)),
         }
+    }
+}
+
+/// The rows of one factor, refused as soon as they pass a limit.
+struct Rows<E: Entry>(Vec<Row<E>>);
+
+impl<'de, E: Entry> Deserialize<'de> for Rows<E> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_seq(Self(Vec::new()))
+    }
+}
+
+impl<'de, E: Entry> Visitor<'de> for Rows<E> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a list of rows")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut rows: A) -> Result<Self, A::Error> {
+        let mut arithmetic = Arithmetic::default();
+        while let Some(row) = rows.next_element::<Row<E>>()? {
+            // Each of the three factors has its share of the limit.
+            arithmetic.store(3 * row.form.len()).map_err(de::Error::custom)?;
+            check_rank(self.0.len() + 1).map_err(de::Error::custom)?;
+            self.0.push(row);
+        }
+        Ok(self)
     }
 }
 

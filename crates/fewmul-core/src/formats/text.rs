@@ -5,21 +5,40 @@ use std::fmt::Write;
 use dashu_base::{Sign, UnsignedAbs};
 use itertools::Itertools;
 
+use crate::expr::{Cursor, Name};
 use crate::problem::Kind;
-use crate::{Form, Problem, Rational, Scalar, Scheme, Solution};
+use crate::{Form, Number, Problem, Rational, Ring, Scalar, Scheme, Solution, Symbol, Symbolic};
+
+/// Whether a coefficient is negative, and its magnitude times a name.
+type Spell<'a, C> = &'a dyn Fn(&C, &str) -> (bool, String);
 
 /// The formulas of `solution`, after lines that name its problem and ring.
 pub fn write(solution: &Solution) -> String {
-    let problem = solution.problem();
-    let mut text = String::new();
-    if !matches!(problem.kind(), Kind::Custom(_)) {
-        let _ = writeln!(text, "problem: {problem}");
+    let (problem, ring) = (solution.problem(), solution.ring());
+    match solution {
+        Solution::Exact(proven) => document(problem, ring, proven.scheme(), &exact_term),
+        Solution::Approximate(near) => document(problem, ring, near.scheme(), &float_term),
     }
-    let _ = writeln!(text, "ring: {}\n", solution.ring());
-    text += &match solution {
-        Solution::Exact(proven) => formulas(problem, proven.scheme()),
-        Solution::Approximate(approximation) => formulas(problem, approximation.scheme()),
+}
+
+/// The same for a scheme with i, a square root or a border parameter.
+pub fn write_symbolic(problem: &Problem, ring: Ring, symbolic: &Symbolic) -> String {
+    let spell = |value: &Number, name: &str| symbolic_term(value, symbolic.symbol, name);
+    document(problem, ring, &symbolic.scheme, &spell)
+}
+
+fn document<C: Scalar>(
+    problem: &Problem,
+    ring: Ring,
+    scheme: &Scheme<C>,
+    spell: Spell<C>,
+) -> String {
+    let names = readable_names(problem);
+    let mut text = match problem.kind() {
+        Kind::Custom(_) => definition(problem, &names),
+        _ => format!("problem: {problem}\n"),
     };
+    let _ = write!(text, "ring: {ring}\n\n{}", formulas(&names, scheme, spell));
     if let Kind::NamedMod(modulus) = problem.kind() {
         let lines = modulus.formulas().join("\n#   ");
         let _ = writeln!(text, "\n# Reduced, for any {}:\n#   {lines}", modulus.name());
@@ -36,35 +55,71 @@ pub fn write(solution: &Solution) -> String {
     text
 }
 
-/// A coefficient that can stand in a formula.
-pub trait Printable: Scalar {
-    /// Whether the coefficient is negative, and its magnitude times `name`.
-    fn times(&self, name: &str) -> (bool, String);
-}
-
-impl Printable for Rational {
-    fn times(&self, name: &str) -> (bool, String) {
-        let size = self.numerator().unsigned_abs();
-        let mut term = if size.is_one() { name.to_owned() } else { format!("{size}*{name}") };
-        if !self.is_int() {
-            let _ = write!(term, "/{}", self.denominator());
-        }
-        (self.sign() == Sign::Negative, term)
+/// The problem's names, unless a formula could not hold one of them.
+fn readable_names(problem: &Problem) -> [Vec<String>; 3] {
+    let names = problem.names();
+    let key = |text: &String| {
+        Cursor::new(text, 0).name().filter(|name| name == &text[..]).map(|name| name.key())
+    };
+    let keys: Option<Vec<_>> = names.iter().flatten().map(key).collect();
+    if keys.is_some_and(|keys| keys.iter().all_unique()) {
+        names
+    } else {
+        Problem::numbered_names(problem.dims())
     }
 }
 
-impl Printable for f64 {
-    fn times(&self, name: &str) -> (bool, String) {
-        (*self < 0.0, format!("{:?}*{name}", self.abs()))
+/// A user's own map, as lines that list its entries and define its outputs.
+fn definition(problem: &Problem, names @ [a, b, c]: &[Vec<String>; 3]) -> String {
+    let mut text = String::new();
+    for (letter, names) in ['a', 'b', 'c'].iter().zip(names) {
+        let _ = writeln!(text, "{letter}: {}", names.join(" "));
+    }
+    for (name, slice) in c.iter().zip(problem.slices(2)) {
+        let term = |(at, x): &(usize, Rational)| {
+            exact_term(x, &format!("{}*{}", a[at / b.len()], b[at % b.len()]))
+        };
+        let _ = writeln!(text, "problem: {name} = {}", joined(slice.terms().iter().map(term)));
+    }
+    text
+}
+
+pub(super) fn exact_term(value: &Rational, name: &str) -> (bool, String) {
+    let size = value.numerator().unsigned_abs();
+    let mut term = match name {
+        "" => size.to_string(),
+        _ if size.is_one() => name.to_owned(),
+        _ => format!("{size}*{name}"),
+    };
+    if !value.is_int() {
+        let _ = write!(term, "/{}", value.denominator());
+    }
+    (value.sign() == Sign::Negative, term)
+}
+
+/// An exponent always has a sign, which tells it from a variable named `e16`.
+fn float_term(value: &f64, name: &str) -> (bool, String) {
+    let size = format!("{:?}", value.abs()).replace('e', "e+").replace("+-", "-");
+    (*value < 0.0, format!("{size}*{name}"))
+}
+
+fn symbolic_term(value: &Number, symbol: Symbol, name: &str) -> (bool, String) {
+    let times = |name: &str, (power, weight): (i32, &Rational)| {
+        let factor = match power {
+            0 => String::new(),
+            1 => symbol.to_string(),
+            _ => format!("{symbol}^{power}"),
+        };
+        exact_term(weight, &[&factor, name].iter().filter(|part| !part.is_empty()).join("*"))
+    };
+    match value.terms().collect_array() {
+        Some([only]) => times(name, only),
+        None => (false, format!("({})*{name}", joined(value.terms().map(|term| times("", term))))),
     }
 }
 
-/// A linear form as a sum, with a positive term first where it has one.
-pub fn sum<C: Printable>(form: &Form<C>, names: &[String]) -> String {
-    let mut terms = form.terms().iter().map(|(index, x)| x.times(&names[*index])).collect_vec();
-    if let Some(positive) = terms.iter().position(|(negative, _)| !negative) {
-        terms[..=positive].rotate_right(1);
-    }
+/// Signed terms as a sum.
+pub(super) fn joined(terms: impl IntoIterator<Item = (bool, String)>) -> String {
     let mut text = String::new();
     for (negative, term) in terms {
         text += match (text.is_empty(), negative) {
@@ -78,34 +133,53 @@ pub fn sum<C: Printable>(form: &Form<C>, names: &[String]) -> String {
     if text.is_empty() { "0".to_owned() } else { text }
 }
 
-/// `m1`, `m2` and so on, with more letters if the problem uses such a name itself.
-pub fn product_names(problem: &Problem, rank: usize) -> Vec<String> {
-    let names = problem.names();
+/// Weighted names as a sum, in the order given.
+pub(crate) fn written_sum(terms: impl IntoIterator<Item = (Rational, String)>) -> String {
+    joined(terms.into_iter().map(|(weight, name)| exact_term(&weight, &name)))
+}
+
+/// A linear form as a sum, with a positive term first where it has one.
+fn sum<C>(form: &Form<C>, names: &[String], spell: Spell<C>) -> String {
+    let mut terms = form.terms().iter().map(|(index, x)| spell(x, &names[*index])).collect_vec();
+    if let Some(positive) = terms.iter().position(|(negative, _)| !negative) {
+        terms[..=positive].rotate_right(1);
+    }
+    joined(terms)
+}
+
+/// `m1`, `m2` and so on, with more letters if one of `names` is such a name itself.
+pub fn product_names(names: &[Vec<String>; 3], rank: usize) -> Vec<String> {
+    let names = names.iter().flatten().map(|name| Name::new(name, 0));
+    let stems =
+        names.filter(|name| name.stem() != name.key()).map(|name| name.stem()).collect_vec();
     let mut prefix = "m".to_owned();
-    let numbered = |name: &str, prefix: &str| {
-        name.strip_prefix(prefix).is_some_and(|rest| rest.parse::<usize>().is_ok())
-    };
-    while names.iter().flatten().any(|name| numbered(name, &prefix)) {
+    while stems.contains(&prefix) {
         prefix.push('m');
     }
     (1..=rank).map(|number| format!("{prefix}{number}")).collect()
 }
 
-fn formulas<C: Printable>(problem: &Problem, scheme: &Scheme<C>) -> String {
-    let [a, b, c] = problem.names();
-    let products = product_names(problem, scheme.rank());
+fn formulas<C: Scalar>(
+    names @ [a, b, c]: &[Vec<String>; 3],
+    scheme: &Scheme<C>,
+    spell: Spell<C>,
+) -> String {
+    let products = product_names(names, scheme.rank());
     let factor = |form: &Form<C>, names: &[String]| {
-        let text = sum(form, names);
-        let bare = matches!(form.terms(), [(index, _)] if text == names[*index]);
-        if bare { text } else { format!("({text})") }
+        let text = sum(form, names, spell);
+        match form.terms() {
+            [] => format!("(0*{})", names[0]),
+            [(index, _)] if text == names[*index] => text,
+            _ => format!("({text})"),
+        }
     };
     let mut text = String::new();
     for (name, [u, v, _]) in products.iter().zip(&scheme.products) {
-        let _ = writeln!(text, "{name} = {} * {}", factor(u, &a), factor(v, &b));
+        let _ = writeln!(text, "{name} = {} * {}", factor(u, a), factor(v, b));
     }
     text.push('\n');
     for (name, output) in c.iter().zip(Form::transpose(scheme.factor(2), c.len())) {
-        let _ = writeln!(text, "{name} = {}", sum(&output, &products));
+        let _ = writeln!(text, "{name} = {}", sum(&output, &products, spell));
     }
     text
 }

@@ -1,5 +1,6 @@
 //! Problems: the bilinear maps to be computed.
 
+mod families;
 mod modulus;
 mod named;
 mod spec;
@@ -9,6 +10,7 @@ use std::sync::{Arc, OnceLock};
 
 use itertools::Itertools;
 
+pub(crate) use families::{families, matrix_shape};
 pub use modulus::Modulus;
 pub use named::{Fold, NamedModulus};
 pub use spec::SYNTAX;
@@ -219,6 +221,13 @@ impl Problem {
                 }
                 _ => (0..self.dims()[mode]).map(|entry| format!("{letter}{entry}")).collect(),
             }
+        })
+    }
+
+    /// `a0`, `a1` and so on, for operands and a result of these sizes.
+    pub(crate) fn numbered_names(dims: [usize; 3]) -> [Vec<String>; 3] {
+        [0, 1, 2].map(|mode| {
+            (0..dims[mode]).map(|at| format!("{}{at}", ['a', 'b', 'c'][mode])).collect()
         })
     }
 

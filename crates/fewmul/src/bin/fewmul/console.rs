@@ -37,5 +37,5 @@ pub fn note(message: impl Display) {
 
 pub fn refuse(error: &Error) -> Exit {
     note(format_args!("error: {error}"));
-    Exit::BadInput
+    if let Error::Invalid(_) = error { Exit::Negative } else { Exit::BadInput }
 }

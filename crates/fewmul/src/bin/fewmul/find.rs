@@ -21,7 +21,7 @@ const SAVE_INTERVAL: Duration = Duration::from_secs(1);
 #[derive(clap::Args)]
 #[command(after_long_help = reference(), after_help = "Problems and settings: fewmul find --help")]
 pub struct Arguments {
-    /// What to multiply, such as matmul:3x3x3, poly:4 or mod:x^4-11
+    /// What to multiply, such as matmul:3x3x3, poly:4, mod:x^4-11, or a file of equations
     problem: String,
     /// Most multiplications allowed [default: as few as possible]
     #[arg(long, value_name = "R")]
@@ -70,7 +70,7 @@ fn reference() -> String {
 pub fn run(arguments: Arguments, as_json: bool) -> Result<Exit, Error> {
     let SearchArguments { time, steps, seed, threads } = arguments.search;
     let request = Request {
-        problem: arguments.problem.parse()?,
+        problem: fewmul::load_problem(&arguments.problem)?,
         rank: arguments.rank,
         ring: arguments.ring.parse()?,
         starts: Vec::new(),

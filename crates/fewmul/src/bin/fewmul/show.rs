@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use fewmul::{Error, Verdict};
+use fewmul::{Checked, Error, Verdict};
 
 use crate::console::{self, Exit};
 use crate::input::InputArguments;
@@ -16,11 +16,11 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, as_json: bool) -> Result<Exit, Error> {
-    let claim = arguments.input.load(&arguments.file)?;
-    match fewmul::verify(&claim) {
-        Verdict::Checked(solution) if !as_json => {
-            console::print(fewmul::describe(&solution)).map(|()| Exit::Done)
-        }
-        verdict => crate::verify::report(&arguments.file, &claim, &verdict, as_json),
+    let mut exit = Exit::Done;
+    for claim in fewmul::load_all(&arguments.file, &arguments.input.reading()?)? {
+        let checked = Checked::new(&arguments.file, claim);
+        console::print(if as_json { checked.show_json().to_string() } else { checked.show() })?;
+        exit = exit.max(Exit::from_success(!matches!(checked.verdict, Verdict::Invalid(_))));
     }
+    Ok(exit)
 }
