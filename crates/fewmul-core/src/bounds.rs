@@ -1,5 +1,6 @@
 //! Lower bounds on the rank, computed or cited. Only a rank below one of these is impossible.
 
+use crate::equivalent::{self, Equivalent};
 use crate::linear::Span;
 use crate::problem::Kind;
 use crate::{Problem, Ring, records};
@@ -21,7 +22,9 @@ pub fn lower_bound(problem: &Problem, ring: Ring) -> Option<LowerBound> {
     if ring == Ring::R {
         return None;
     }
-    let bounds = [cited(problem, ring), tabulated(problem, ring), dimension(problem, ring)];
+    let simpler = equivalent::simplest(problem, ring);
+    let known = simpler.as_ref().map_or(problem, Equivalent::problem);
+    let bounds = [cited(known, ring), tabulated(known, ring), dimension(problem, ring)];
     bounds.into_iter().flatten().max_by_key(|bound| bound.rank)
 }
 

@@ -19,6 +19,7 @@
 mod approximation;
 pub mod bounds;
 pub mod diagnosis;
+pub mod equivalent;
 pub mod expr;
 mod form;
 pub mod formats;
@@ -31,6 +32,7 @@ pub mod problem;
 pub mod program;
 mod proof;
 pub mod records;
+pub mod repair;
 mod ring;
 mod scheme;
 mod solution;

@@ -40,7 +40,7 @@ impl Label {
 
 impl<C> Side<C> {
     /// The number of the first value that is an output.
-    pub fn first_output(&self) -> usize {
+    pub(crate) fn first_output(&self) -> usize {
         self.inputs + self.sums.len() - self.outputs
     }
 
@@ -66,7 +66,7 @@ impl Side {
 
 impl Listing {
     /// Each row of `scheme` summed by itself.
-    pub fn plain(scheme: &Scheme, dims: [usize; 3]) -> Self {
+    pub(crate) fn plain(scheme: &Scheme, dims: [usize; 3]) -> Self {
         Self([
             Side::plain(dims[0], scheme.factor(0)),
             Side::plain(dims[1], scheme.factor(1)),
@@ -81,7 +81,7 @@ impl Listing {
     }
 
     /// Labels the sides that have no labels, with the names that [`text`] would print.
-    pub fn label(&mut self, names: &[Vec<String>; 3]) {
+    pub(crate) fn label(&mut self, names: &[Vec<String>; 3]) {
         let products = text::product_names(names, self.0[2].inputs);
         let sides = self.0.iter_mut().enumerate().filter(|(_, side)| side.labels.is_empty());
         for (mode, side) in sides {

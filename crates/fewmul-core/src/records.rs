@@ -1,5 +1,6 @@
 //! The best ranks that anyone has published. `data/README.md` credits the sources.
 
+use crate::equivalent::{self, Equivalent};
 use crate::polynomial::Polynomials;
 use crate::problem::Kind;
 use crate::{Form, Problem, Rational, Ring};
@@ -20,6 +21,8 @@ pub struct Record {
 
 /// The lowest rank known to be reachable for `problem` in `ring`.
 pub fn best_known(problem: &Problem, ring: Ring) -> Option<Record> {
+    let simpler = equivalent::simplest(problem, ring);
+    let problem = simpler.as_ref().map_or(problem, Equivalent::problem);
     if let Some(shape) = problem.matrix_shape() {
         return matmul(shape, ring);
     }

@@ -10,6 +10,7 @@
 //! # Ok::<(), fewmul::Error>(())
 //! ```
 
+mod convert;
 mod describe;
 mod destination;
 mod error;

@@ -10,6 +10,7 @@ use fewmul_core::{
     Approximation, Proven, ProvenSymbolic, Refutation, Ring, Solution, Symbol, prove,
     prove_symbolic,
 };
+use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use crate::{Error, headline};
@@ -70,6 +71,17 @@ impl Checked {
     /// Checks a claim that was read from `path`.
     pub fn new(path: &Path, claim: Claim) -> Self {
         Self { path: path.to_owned(), verdict: verify(&claim), claim }
+    }
+
+    /// Checks every claim of a file, on all cores.
+    pub fn all(path: &Path, claims: Vec<Claim>) -> Vec<Self> {
+        let check = |claim| Self::new(path, claim);
+        // One scheme is not worth starting the threads for.
+        if claims.len() == 1 {
+            claims.into_iter().map(check).collect()
+        } else {
+            claims.into_par_iter().map(check).collect()
+        }
     }
 
     /// The solution, with the file's own program if that is shorter than the plain sums.

@@ -1,7 +1,5 @@
 //! What a file says.
 
-use std::borrow::Cow;
-
 use crate::listing::Listing;
 use crate::{Problem, Ring, Scheme, Symbolic};
 
@@ -63,16 +61,5 @@ impl Claim {
     /// The file's names for the entries of a, b and c, or else the problem's.
     pub fn names(&self) -> [Vec<String>; 3] {
         self.names.clone().unwrap_or_else(|| self.problem.names())
-    }
-
-    /// The file's own sums, or else the rows of an exact scheme that fits its problem.
-    pub fn sums(&self) -> Option<Cow<'_, Listing>> {
-        match (&self.listing, &self.coefficients) {
-            (Some(listing), _) => Some(Cow::Borrowed(listing)),
-            (_, Coefficients::Exact(scheme)) if scheme.fits(self.problem.dims()) => {
-                Some(Cow::Owned(Listing::plain(scheme, self.problem.dims())))
-            }
-            _ => None,
-        }
     }
 }

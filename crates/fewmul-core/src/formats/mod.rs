@@ -25,6 +25,7 @@ mod perminov;
 mod plinopt;
 mod table;
 pub mod text;
+mod write;
 
 use std::io;
 
@@ -32,6 +33,7 @@ use itertools::Itertools;
 
 pub use claim::{Claim, Coefficients};
 pub use error::FormatError;
+pub use write::{Format, Subject, Written};
 
 use crate::{Problem, Ring, Scalar, Scheme, limits};
 use draft::Draft;

@@ -282,7 +282,8 @@ impl<'a> Graph<'a> {
     /// A product that is written out again counts once, unless two equations each name it.
     fn product(&mut self, factors: [Weighted; 2], at: usize, is_whole: bool) -> Result<usize> {
         if factors.iter().any(|(node, _)| self.nodes[*node].is_quadratic) {
-            refuse!(at at, "this is not bilinear: three variables are multiplied");
+            refuse!(at at, "this is not bilinear: three variables are multiplied; if one is a constant, \
+                 give it a value first, as in `xi = 5`");
         }
         let spelled = |factor @ (node, weight): &Weighted| match &self.nodes[*node] {
             Node { operation: Operation::Sum(terms), is_whole: false, .. }
@@ -326,7 +327,15 @@ impl<'a> Graph<'a> {
         for (place, node) in inputs.iter().enumerate() {
             node.inspect(|&node| places[node] = Some(place));
         }
-        let is_needed = self.reached(outputs.iter().filter_map(|(term, _)| Some(term.as_ref()?.0)));
+        // A named sum that nothing reads is kept, since a wrong index may be why.
+        let mut is_ours = places.iter().map(Option::is_some).collect_vec();
+        for (number, node) in self.nodes.iter().enumerate() {
+            is_ours[number] |= matches!(&node.operation, Operation::Sum(terms) if terms.iter().all(|term| is_ours[term.0]));
+        }
+        let named =
+            (0..self.nodes.len()).filter(|&node| is_ours[node] && self.nodes[node].is_whole);
+        let is_needed = self
+            .reached(outputs.iter().filter_map(|(term, _)| Some(term.as_ref()?.0)).chain(named));
         let label = |node: &Option<usize>| node.map(|node| self.label(node)).unwrap_or_default();
         let (mut sums, mut labels) = (Vec::new(), inputs.iter().map(label).collect_vec());
         let placed = |(node, weight): &Weighted, places: &[Option<usize>]| {

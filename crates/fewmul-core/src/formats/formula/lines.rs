@@ -22,6 +22,8 @@ const FONTS: &str = "mathbf mathrm mathit mathsf mathtt boldsymbol bm";
 const LEADS: &str = "let mut const var auto double float int where with and then";
 /// The most bytes between the braces of a command's argument.
 const ARGUMENT_BYTES: usize = 200;
+/// The letter that plain text uses for a times sign.
+pub(super) const TIMES: &str = "x";
 const EQUATIONS: usize = 10 * limits::RANK;
 
 pub(in crate::formats) struct Equation {
@@ -40,6 +42,8 @@ pub(in crate::formats) struct Sheet {
     pub ring: Option<Ring>,
     /// From the lines `a:`, `b:` and `c:`.
     pub declared: [Vec<Name>; 3],
+    /// Whether every `x` stands between two factors, with no operator on either side.
+    pub x_may_be_times: bool,
 }
 
 fn is_among(word: &str, list: &str) -> bool {
@@ -218,6 +222,13 @@ impl Sheet {
             cursor.jump(&text[chunk.clone()], chunk.start);
             read_equations(&mut cursor, &mut sheet.equations)?;
         }
+        let is_between = |name: &Name| {
+            let after = text[name.at + TIMES.len()..].trim_start();
+            !ends_with_operator(&text[..name.at])
+                && after.starts_with(|c: char| c.is_alphabetic() || "([".contains(c))
+        };
+        let names = sheet.equations.iter().flat_map(|equation| equation.value.names());
+        sheet.x_may_be_times = names.filter(|&name| name == TIMES).all(is_between);
         Ok(sheet)
     }
 

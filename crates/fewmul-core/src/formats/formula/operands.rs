@@ -10,7 +10,7 @@ use crate::expr::Name;
 use crate::formats::error::{Result, refuse};
 
 /// The operand, 0 or 1, that each linear node belongs to.
-pub(super) type Sides = Vec<Option<usize>>;
+type Sides = Vec<Option<usize>>;
 
 fn initial(name: &Name) -> char {
     name.chars().next().unwrap_or_default()

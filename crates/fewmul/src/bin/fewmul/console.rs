@@ -22,7 +22,12 @@ impl Exit {
 
 /// Prints a result and a newline. A reader that has gone away is no error.
 pub fn print(result: impl Display) -> Result<(), Error> {
-    match writeln!(io::stdout(), "{}", result.to_string().trim_end()) {
+    write(format!("{}\n", result.to_string().trim_end()).as_bytes())
+}
+
+/// Prints a file's content as it is.
+pub fn write(bytes: &[u8]) -> Result<(), Error> {
+    match io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()) {
         Err(source) if source.kind() != io::ErrorKind::BrokenPipe => {
             Err(Error::Write { path: "standard output".into(), source })
         }

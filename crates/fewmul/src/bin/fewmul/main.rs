@@ -1,6 +1,7 @@
 //! The command line: it parses arguments, calls the library and prints.
 
 mod console;
+mod convert;
 mod find;
 mod input;
 mod progress;
@@ -31,6 +32,8 @@ enum Command {
     Verify(verify::Arguments),
     /// Print a scheme as formulas
     Show(show::Arguments),
+    /// Write a scheme in another format
+    Convert(convert::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -39,6 +42,7 @@ fn main() -> ExitCode {
         Command::Find(arguments) => find::run(arguments, json),
         Command::Verify(arguments) => verify::run(&arguments, json),
         Command::Show(arguments) => show::run(&arguments, json),
+        Command::Convert(arguments) => convert::run(&arguments, json),
     };
     ExitCode::from(result.unwrap_or_else(|error| console::refuse(&error)) as u8)
 }

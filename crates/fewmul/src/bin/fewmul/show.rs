@@ -17,8 +17,8 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, as_json: bool) -> Result<Exit, Error> {
     let mut exit = Exit::Done;
-    for claim in fewmul::load_all(&arguments.file, &arguments.input.reading()?)? {
-        let checked = Checked::new(&arguments.file, claim);
+    let claims = fewmul::load_all(&arguments.file, &arguments.input.reading()?)?;
+    for checked in Checked::all(&arguments.file, claims) {
         console::print(if as_json { checked.show_json().to_string() } else { checked.show() })?;
         exit = exit.max(Exit::from_success(!matches!(checked.verdict, Verdict::Invalid(_))));
     }
