@@ -3,7 +3,10 @@
 use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
 
-use crate::{Cancel, Executor, Search, Work};
+use serde::{Deserialize, Serialize};
+
+use crate::cluster::Node;
+use crate::{Cancel, Executor, Journal, JournalError, Link, Reading, Search, Snapshot, Work};
 
 /// The shortest round, in effort per thread: long enough to pay for waking the threads.
 const SHORTEST_ROUND: u64 = 200_000;
@@ -31,6 +34,21 @@ pub trait Goal<F>: Send {
 
     /// Whether the run can stop.
     fn is_reached(&self) -> bool;
+
+    /// The best find, for a checkpoint or another process.
+    fn save(&self) -> Option<Snapshot> {
+        None
+    }
+
+    /// Offers a find that [`Goal::save`] gave, and says whether it is the best so far.
+    fn merge(&mut self, _saved: &Snapshot) -> bool {
+        false
+    }
+
+    /// Figures of the best find, for the history.
+    fn readings(&self) -> Vec<Reading> {
+        Vec::new()
+    }
 }
 
 /// Why a run ended.
@@ -44,16 +62,18 @@ pub enum StopReason {
     Steps,
     /// Nothing improved for long, or the search had nothing left to try.
     Stalled,
-    /// A stop was requested.
+    /// A stop was requested, here or in another process of the run.
     Cancelled,
 }
 
 /// How far a run has come.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Progress {
     /// Time since the invocation started.
     pub elapsed: Duration,
-    /// The work so far.
+    /// Time that earlier invocations of the same run took.
+    pub earlier: Duration,
+    /// The work so far, theirs included.
     pub work: Work,
     /// The effort that had been spent at the last improvement.
     pub effort_at_best: u64,
@@ -71,12 +91,14 @@ pub struct Event<'a, G> {
 }
 
 /// How a run ended.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Summary {
     /// Why.
     pub stop: StopReason,
     /// How far it came.
     pub progress: Progress,
+    /// Why the journal could not be written, which ends the run early.
+    pub failure: Option<JournalError>,
 }
 
 /// Runs searches on its own threads, within a budget.
@@ -100,43 +122,94 @@ impl Runner {
         &self,
         search: &mut dyn Search<Find = F>,
         goal: &mut G,
+        listener: impl FnMut(Event<'_, G>) + Send,
+    ) -> Summary {
+        self.run_with(search, goal, None, None, listener)
+    }
+
+    /// Like [`Runner::run`], continuing and keeping a journal, and as one process of a cluster.
+    /// There, the first process ends with the best find and the work of all.
+    pub fn run_with<F, G: Goal<F>>(
+        &self,
+        search: &mut dyn Search<Find = F>,
+        goal: &mut G,
+        mut journal: Option<&mut Journal>,
+        link: Option<&mut Link>,
         mut listener: impl FnMut(Event<'_, G>) + Send,
     ) -> Summary {
-        let deadline = self.budget.time.and_then(|time| self.started.checked_add(time));
-        let executor = Executor { cancel: self.cancel.clone(), deadline };
-        let threads = self.pool.current_num_threads() as u64;
-        let mut progress = Progress::default();
+        let mut node = link.map(Node::new);
+        let executor = Executor {
+            cancel: self.cancel.clone(),
+            deadline: self.budget.time.and_then(|time| self.started.checked_add(time)),
+            mailbox: node.as_ref().map(Node::mailbox),
+            channel: String::new(),
+        };
+        let processes = node.as_ref().map_or(1, |node| node.place().size as u64);
+        let steps = self.budget.steps.map_or(u64::MAX, |steps| steps.div_ceil(processes));
+        let mut progress = journal.as_ref().map(|journal| journal.resumed()).unwrap_or_default();
+        let mut failure = None;
         self.pool.install(|| {
-            loop {
-                let effort = (progress.work.effort / ROUND_DIVISOR)
-                    .clamp(SHORTEST_ROUND * threads, LONGEST_ROUND * threads);
-                let mut improved = false;
-                if !goal.is_reached() {
-                    let report = search.round(&executor, effort);
-                    progress.work.add(&report.work);
-                    report.finds.into_iter().for_each(|find| improved |= goal.offer(find));
-                }
-                if improved {
-                    progress.effort_at_best = progress.work.effort;
+            // A resumed run may have no steps left, but a new one always gets a round.
+            let mut is_spent = progress.work.steps >= steps.max(1);
+            let stop = loop {
+                let mut improved = !(is_spent || goal.is_reached())
+                    && self.round(search, goal, &executor, &mut progress);
+                if let Some(node) = &mut node {
+                    improved = node.exchange(goal, improved, &mut progress.work);
                 }
                 progress.elapsed = self.started.elapsed();
                 listener(Event { progress: &progress, goal, improved });
+                if let Some(journal) = &mut journal {
+                    failure = journal.keep(search, goal, &progress, false).err();
+                }
 
+                is_spent = progress.work.steps >= steps;
+                let told_to =
+                    self.cancel.is_cancelled() || node.as_ref().is_some_and(Node::is_stopping);
                 let stops = [
                     (goal.is_reached(), StopReason::Reached),
-                    (self.cancel.is_cancelled(), StopReason::Cancelled),
-                    (
-                        self.budget.steps.is_some_and(|n| progress.work.steps >= n),
-                        StopReason::Steps,
-                    ),
+                    (told_to || failure.is_some(), StopReason::Cancelled),
+                    (is_spent, StopReason::Steps),
                     (executor.is_late(), StopReason::Time),
                     (search.is_exhausted() || self.has_stalled(&progress), StopReason::Stalled),
                 ];
                 if let Some((_, stop)) = stops.into_iter().find(|(due, _)| *due) {
-                    return Summary { stop, progress };
+                    break stop;
                 }
+            };
+            if let Some(journal) = journal.filter(|_| failure.is_none()) {
+                failure = journal.keep(search, goal, &progress, true).err();
+            }
+            if let Some(node) = node {
+                node.finish(goal, stop, &mut progress.work);
+                progress.elapsed = self.started.elapsed();
+            }
+            Summary {
+                stop: if goal.is_reached() { StopReason::Reached } else { stop },
+                progress,
+                failure,
             }
         })
+    }
+
+    /// Runs one round, and says whether it improved on the best find.
+    fn round<F>(
+        &self,
+        search: &mut dyn Search<Find = F>,
+        goal: &mut impl Goal<F>,
+        executor: &Executor,
+        progress: &mut Progress,
+    ) -> bool {
+        let threads = self.pool.current_num_threads() as u64;
+        let effort = (progress.work.effort / ROUND_DIVISOR)
+            .clamp(SHORTEST_ROUND * threads, LONGEST_ROUND * threads);
+        let report = search.round(executor, effort);
+        progress.work.add(&report.work);
+        let improved = report.finds.into_iter().fold(false, |any, find| goal.offer(find) | any);
+        if improved {
+            progress.effort_at_best = progress.work.effort;
+        }
+        improved
     }
 
     fn has_stalled(&self, progress: &Progress) -> bool {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::Executor;
+use crate::{Executor, Place};
 
 /// Something that makes finds, one bounded round at a time.
 pub trait Search: Send {
@@ -20,11 +20,32 @@ pub trait Search: Send {
         false
     }
 
+    /// Figures that show how the search is going, for its history.
+    fn readings(&self) -> Vec<Reading> {
+        Vec::new()
+    }
+
     /// Everything that has changed since the search was built.
     fn save(&self) -> Snapshot;
 
     /// Makes a search that was built the same way continue as the saved one would have.
     fn restore(&mut self, snapshot: &Snapshot) -> Result<(), SnapshotError>;
+
+    /// Takes this process's share of a run that another number of processes saved.
+    fn inherit(&mut self, snapshots: &[Snapshot], place: Place) -> Result<(), SnapshotError> {
+        snapshots.get(place.rank).map_or(Ok(()), |snapshot| self.restore(snapshot))
+    }
+}
+
+/// One figure of one worker, such as an island's best fitness.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reading {
+    /// What the figure is.
+    pub series: &'static str,
+    /// The worker's number in this process.
+    pub worker: usize,
+    /// The figure.
+    pub value: f64,
 }
 
 /// Counted work.
@@ -46,6 +67,15 @@ impl Work {
             Some(count) => *count += amount,
             None => drop(self.counts.insert(name.to_owned(), amount)),
         }
+    }
+
+    /// One process's part, when the work is divided evenly.
+    pub(crate) fn share(&self, place: Place) -> Self {
+        let part = |total: u64| {
+            total / place.size as u64 + if place.rank == 0 { total % place.size as u64 } else { 0 }
+        };
+        let counts = self.counts.iter().map(|(name, count)| (name.clone(), part(*count))).collect();
+        Self { steps: part(self.steps), effort: part(self.effort), counts }
     }
 
     /// Adds `other` to this.
@@ -83,7 +113,7 @@ impl<F> Report<F> {
 
 /// A search's saved state. It can itself be part of a larger search's state.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Snapshot(Vec<u8>);
+pub struct Snapshot(#[serde(with = "serde_bytes")] pub(crate) Vec<u8>);
 
 /// A snapshot that does not hold the expected state.
 #[derive(Debug, thiserror::Error)]

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::float::descent::DescentSettings;
-use crate::genetic::{memetic, paper};
+use crate::genetic::{kolen_bruce, memetic, oh_moon, paper};
 use crate::{BoxedSearch, Task, TaskError, auto, flip, ladder, network, numeric};
 
 /// A way to search.
@@ -99,6 +99,24 @@ pub const CATALOGUE: &[Entry] = &[
         settings: &[paper::Settings::OPTIONS],
         values: &[],
         start: |task| ladder::start(task, paper::start),
+    },
+    Entry {
+        method: Method::Genetic,
+        preset: Some("kolen-bruce"),
+        summary: "that paper's first baseline, with ternary genes",
+        step: "evaluation",
+        settings: &[kolen_bruce::Settings::OPTIONS],
+        values: &[],
+        start: |task| ladder::start(task, kolen_bruce::start),
+    },
+    Entry {
+        method: Method::Genetic,
+        preset: Some("oh-moon"),
+        summary: "its second baseline, with a local search",
+        step: "case of the local search",
+        settings: &[oh_moon::Settings::OPTIONS],
+        values: &[],
+        start: |task| ladder::start(task, oh_moon::start),
     },
     Entry {
         method: Method::Network,

@@ -74,7 +74,7 @@ impl Search for Ladder {
         if self.best.is_none() {
             report.finds.extend(self.schoolbook());
         } else if let Some(rung) = self.rungs.iter_mut().min_by_key(|rung| rung.effort) {
-            report = rung.search.round(executor, effort);
+            report = rung.search.round(&executor.within(rung.rank), effort);
             rung.effort += report.work.effort;
         }
         report.finds.retain(|find| find.solution.answers(self.task.ring));

@@ -2,7 +2,7 @@
 
 use fewmul_core::{Problem, Proven, Ring, Solution, bounds, records};
 use fewmul_driver::settings::{Overrides, SettingError};
-use fewmul_driver::{Report, Search, Seed};
+use fewmul_driver::{Place, Report, Search, Seed};
 
 /// A request for a scheme.
 #[derive(Clone, Debug)]
@@ -19,6 +19,8 @@ pub struct Task {
     pub seed: Seed,
     /// How many workers can advance at once.
     pub threads: usize,
+    /// This process's position, if the run has several.
+    pub place: Place,
     /// The user's values for the method's settings.
     pub overrides: Overrides,
 }
@@ -40,7 +42,7 @@ pub struct Find {
     /// What produced it, in a few words.
     pub origin: String,
     /// The method's own figures for it, such as a loss, by name.
-    pub measures: Vec<(&'static str, f64)>,
+    pub measures: Vec<(String, f64)>,
 }
 
 impl Find {

@@ -60,6 +60,17 @@ pub enum Error {
         /// The cause.
         source: std::io::Error,
     },
+    /// A run's checkpoint or history cannot be used.
+    #[error(transparent)]
+    Journal(#[from] fewmul_driver::JournalError),
+    /// A folder is in use, or holds something else than it should.
+    #[error("{}: {reason}", path.display())]
+    Folder {
+        /// The folder.
+        path: PathBuf,
+        /// What is wrong.
+        reason: String,
+    },
     /// The system would not start the threads.
     #[error("cannot start the threads: {0}")]
     Threads(std::io::Error),

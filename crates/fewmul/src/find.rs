@@ -1,13 +1,17 @@
 //! Asking for a scheme.
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use fewmul_core::{Problem, Proven, Ring, bounds, limits};
 use fewmul_driver::settings::Overrides;
-use fewmul_driver::{Budget, Cancel, Goal, Progress, Runner, Seed};
+use fewmul_driver::{Budget, Cancel, Goal, Journal, Link, Place, Progress, Runner, Seed};
 use fewmul_search::{BoxedSearch, Find, Method, Task, TaskError};
 
+use crate::folder::Manifest;
+use crate::keeper::Keeper;
+use crate::run_directory::{RunDirectory, RunSettings};
 use crate::{Error, Outcome};
 
 /// The time that a search gets unless the request says otherwise.
@@ -41,6 +45,8 @@ pub struct Request {
     pub seed: Option<u64>,
     /// The number of threads; all cores if unset.
     pub threads: Option<NonZeroUsize>,
+    /// A directory that keeps the run's checkpoints, schemes and history, and resumes it.
+    pub run: Option<PathBuf>,
 }
 
 /// A request that has passed every check, with its seed and threads settled.
@@ -48,8 +54,11 @@ pub struct Prepared {
     request: Request,
     seed: u64,
     threads: NonZeroUsize,
-    last_rank: usize,
     search: BoxedSearch,
+    keeper: Keeper,
+    directory: Option<RunDirectory>,
+    journal: Option<Journal>,
+    link: Option<Link>,
 }
 
 /// What a listener hears as the search goes on.
@@ -78,6 +87,7 @@ impl Request {
             steps: None,
             seed: None,
             threads: None,
+            run: None,
         }
     }
 
@@ -88,6 +98,13 @@ impl Request {
 
     /// Checks the request and builds its search, without starting it.
     pub fn prepare(self) -> Result<Prepared, Error> {
+        self.prepare_in(None)
+    }
+
+    /// Like [`Request::prepare`], as one process of a cluster. Every process but the first must
+    /// take its seed from [`Link::await_start`].
+    pub fn prepare_in(self, link: Option<Link>) -> Result<Prepared, Error> {
+        let place = link.as_ref().map_or(Place::ALONE, Link::place);
         let Self { problem, ring, rank, .. } = self.clone();
         if rank.is_some_and(|rank| !(1..=limits::RANK).contains(&rank)) {
             return Err(Error::Request(format!("the rank must be from 1 to {}", limits::RANK)));
@@ -97,19 +114,28 @@ impl Request {
         if threads.get() > THREAD_LIMIT {
             return Err(Error::Request(format!("the limit on threads is {THREAD_LIMIT}")));
         }
+        let earlier = self.run.as_deref().map(RunSettings::read).transpose()?.flatten();
         // A drawn seed is short enough to retype, and to survive a reader that holds it as a float.
-        let seed = self.seed.unwrap_or_else(|| rand::random::<u32>().into());
+        let seed = self
+            .seed
+            .or(earlier.map(|run| run.seed))
+            .unwrap_or_else(|| rand::random::<u32>().into());
         let overrides = Overrides::parse(&self.settings).map_err(TaskError::from)?;
         let task = Task {
             problem,
             ring,
             rank,
             starts: self.starts.clone(),
-            seed: Seed(seed),
+            seed: if place == Place::ALONE {
+                Seed(seed)
+            } else {
+                Seed(seed).child(place.size).child(place.rank)
+            },
+            place,
             threads: threads.get(),
             overrides,
         };
-        let search = fewmul_search::start(self.method, self.preset.as_deref(), &task)?;
+        let mut search = fewmul_search::start(self.method, self.preset.as_deref(), &task)?;
 
         let (last_rank, problem) = (task.goal(), task.problem);
         if !problem.is_defined_over(ring) {
@@ -123,7 +149,20 @@ impl Request {
         {
             return Err(Error::BelowBound { problem, rank, bound });
         }
-        Ok(Prepared { request: self, seed, threads, last_rank, search })
+
+        let mut keeper = Keeper::new(problem, ring, last_rank);
+        let (mut directory, mut journal) = (None, None);
+        if let Some(path) = &self.run {
+            if place.rank == 0 {
+                directory = Some(RunDirectory::open(path, &self, seed, threads)?);
+            }
+            journal = Some(Journal::open(path, place, search.as_mut(), &mut keeper)?);
+        }
+        if let Some(saved) = directory.as_ref().map(RunDirectory::best).transpose()?.flatten() {
+            keeper.offer(saved);
+        }
+        link.iter().for_each(|link| link.announce_start(seed));
+        Ok(Prepared { request: self, seed, threads, search, keeper, directory, journal, link })
     }
 
     /// Whether `find` is what was asked for.
@@ -144,6 +183,11 @@ impl Prepared {
         self.threads
     }
 
+    /// The steps that earlier invocations of this run have taken in this process.
+    pub fn resumed_steps(&self) -> u64 {
+        self.journal.as_ref().map_or(0, |journal| journal.resumed().work.steps)
+    }
+
     /// Searches until the goal, a budget or `cancel` ends it. The best result is always kept.
     pub fn run(
         mut self,
@@ -158,42 +202,34 @@ impl Prepared {
             patience: open_ended.then_some(PATIENCE * self.threads.get() as u64),
         };
         let runner = Runner::new(budget, self.threads, cancel.clone()).map_err(Error::Threads)?;
-        let mut keeper = Keeper { ring: request.ring, last_rank: self.last_rank, best: None };
-        let summary = runner.run(self.search.as_mut(), &mut keeper, |event| {
-            let (progress, improved) = (event.progress, event.improved);
-            listener(Update { progress, best: event.goal.best.as_ref(), improved });
+        let (search, journal, link) =
+            (self.search.as_mut(), self.journal.as_mut(), self.link.as_mut());
+        let mut failure = None;
+        let summary = runner.run_with(search, &mut self.keeper, journal, link, |event| {
+            let update = Update {
+                progress: event.progress,
+                best: event.goal.best(),
+                improved: event.improved,
+            };
+            if let Some(Err(error)) =
+                self.directory.as_mut().map(|directory| directory.update(&update))
+            {
+                failure = Some(error);
+                cancel.cancel();
+            }
+            listener(update);
         });
+        let best = self.keeper.best().cloned();
+        let saved = self.directory.zip(best.as_ref()).map(|(directory, best)| directory.save(best));
+        let failure = summary.failure.map(Error::from).or(failure).or(saved.and_then(Result::err));
         Ok(Outcome {
             request,
             seed: self.seed,
             threads: self.threads,
-            best: keeper.best,
+            best,
             stop: summary.stop,
             progress: summary.progress,
+            failure,
         })
-    }
-}
-
-/// Keeps the best find.
-struct Keeper {
-    ring: Ring,
-    last_rank: usize,
-    best: Option<Find>,
-}
-
-impl Goal<Find> for Keeper {
-    fn offer(&mut self, find: Find) -> bool {
-        let best = self.best.as_ref();
-        let better =
-            best.is_none_or(|best| find.solution.is_better_than(&best.solution, self.ring));
-        if better {
-            self.best = Some(find);
-        }
-        better
-    }
-
-    fn is_reached(&self) -> bool {
-        let best = self.best.as_ref().map(|best| &best.solution);
-        best.is_some_and(|best| best.answers(self.ring) && best.rank() <= self.last_rank)
     }
 }

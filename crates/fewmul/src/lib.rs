@@ -10,13 +10,18 @@
 //! # Ok::<(), fewmul::Error>(())
 //! ```
 
+pub mod compare;
 mod convert;
 mod describe;
 mod destination;
 mod error;
 mod find;
+mod folder;
+mod keeper;
 mod load;
 mod outcome;
+pub mod report;
+mod run_directory;
 mod summary;
 mod verify;
 
@@ -26,7 +31,7 @@ pub use error::Error;
 pub use fewmul_core::formats::{self, Claim, Reading};
 pub use fewmul_core::problem;
 pub use fewmul_core::{Approximation, Holds, Problem, Proven, Ring, Scheme, Solution};
-pub use fewmul_driver::{Cancel, Progress, StopReason};
+pub use fewmul_driver::{Cancel, Link, Progress, StopReason};
 pub use fewmul_search::{CATALOGUE, Find, Method};
 pub use find::{DEFAULT_TIME, Prepared, Request, Update};
 pub use load::{load, load_all, load_problem, load_solution};

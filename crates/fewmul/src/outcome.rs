@@ -9,7 +9,7 @@ use fewmul_search::Find;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use crate::Request;
+use crate::{Error, Request};
 
 /// What kind of result a search has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -24,7 +24,7 @@ pub enum Status {
 }
 
 /// A finished search.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Outcome {
     /// What was asked.
     pub request: Request,
@@ -38,6 +38,8 @@ pub struct Outcome {
     pub stop: StopReason,
     /// The time and work that it took.
     pub progress: Progress,
+    /// Why the run directory could not be written, which ends a search early.
+    pub failure: Option<Error>,
 }
 
 impl Outcome {
@@ -72,6 +74,10 @@ impl Outcome {
             "steps": self.progress.work.steps,
             "counts": self.progress.work.counts,
         });
+        if self.request.run.is_some() {
+            object["total_seconds"] =
+                (self.progress.earlier + self.progress.elapsed).as_secs_f64().into();
+        }
         for (name, value) in self.best.iter().flat_map(|best| &best.measures) {
             object[name] = json!(value);
         }

@@ -70,6 +70,9 @@ impl Arm {
     }
 
     pub fn round(&mut self, executor: &Executor, effort: u64) -> Report<Find> {
+        let Orders { subject, method, rank, start } = &self.orders;
+        let executor =
+            &executor.within(format_args!("{subject} {method} {rank:?} {}", start.is_some()));
         let mut report =
             self.search.as_mut().map(|search| search.round(executor, effort)).unwrap_or_default();
         self.spent += report.work.effort as f64;

@@ -168,3 +168,52 @@ fn known(kind: Kind) -> Problem {
 fn list(parts: impl IntoIterator<Item = String>) -> String {
     parts.into_iter().unique().join(", ")
 }
+
+#[cfg(test)]
+mod tests {
+    use itertools::iproduct;
+
+    use super::*;
+    use crate::textbook;
+
+    fn proven_rank(name: &str, ring: &str) -> usize {
+        let (problem, ring) = (name.parse().unwrap(), ring.parse().unwrap());
+        let built = best(&problem, ring, &Library::new());
+        textbook::prove(&problem, ring, &built.scheme)
+            .unwrap_or_else(|| panic!("{name} over {ring}: {}", built.origin))
+            .rank()
+    }
+
+    #[test]
+    fn every_construction_is_exact() {
+        let families = [
+            "poly:N",
+            "poly:3xN",
+            "fir:N,4",
+            "mod:x^N",
+            "mod:x^N-1",
+            "mod:x^N+x+1",
+            "mod:(x-1)^N*(x^2+1)",
+        ];
+        for (family, n, ring) in
+            iproduct!(families, 2..=7, ["z", "q", "gf2", "gf3", "gf5", "gf65537"])
+        {
+            let name = family.replace('N', &n.to_string());
+            assert!(proven_rank(&name, ring) <= name.parse::<Problem>().unwrap().schoolbook_rank());
+        }
+    }
+
+    #[test]
+    fn constructions_reach_the_published_ranks() {
+        for n in 2..=12 {
+            assert_eq!(proven_rank(&format!("mod:x^{n}-2"), "q"), 2 * n - 1);
+        }
+        let fields = ["x^4+x+1", "x^6+x+1", "x^8+x^4+x^3+x+1", "x^10+x^3+1"];
+        assert_eq!(
+            fields.map(|modulus| proven_rank(&format!("mod:{modulus}"), "gf2")),
+            [9, 15, 24, 33]
+        );
+        assert_eq!(proven_rank("mod:x^8-1", "gf3"), 11);
+        assert_eq!(proven_rank("poly:32", "z"), 243);
+    }
+}

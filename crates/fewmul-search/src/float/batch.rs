@@ -88,3 +88,105 @@ pub fn sweep_effort(tensor: &Tensor, rank: usize) -> u64 {
         rank * (rank * (rank + 3 * entries) / 2 + 4 * tensor.terms.len() + 12 * entries);
     (operations / 30 + 20) as u64
 }
+
+#[cfg(test)]
+mod tests {
+    use faer::Mat;
+    use faer::linalg::solvers::SolveLstsq;
+    use fewmul_driver::Seed;
+    use itertools::iproduct;
+
+    use super::*;
+    use crate::float::marquardt::squared_error;
+
+    /// Shapes whose ranks and sizes leave every remainder modulo the tile's side.
+    const CASES: [(&str, usize); 5] =
+        [("poly:1", 1), ("poly:3x4", 5), ("2x2x2", 7), ("mod:x^5-2*x-3", 9), ("3x3x3", 23)];
+
+    fn each_batch(mut check: impl FnMut(&Tensor, &mut dyn Batch, Vec<Factors>, f64)) {
+        let precisions = [(Precision::Single, 2e-3), (Precision::Double, 1e-9)];
+        for ((name, rank), (_, level), (precision, tolerance)) in
+            iproduct!(CASES, crate::simd::levels(), precisions)
+        {
+            let tensor = Tensor::scaled(&name.parse().unwrap(), rank).unwrap();
+            let mut batch = with_level(level, &tensor, rank, precision);
+            let rng = &mut Seed(rank as u64).rng();
+            let candidates = (0..batch.lanes())
+                .map(|_| Factors::random(tensor.dims(), rank, 0.7, rng))
+                .collect();
+            check(&tensor, batch.as_mut(), candidates, tolerance);
+        }
+    }
+
+    /// Replaces one factor by plain least squares, with the penalties as further equations.
+    fn update_naively(tensor: &Tensor, factors: &mut Factors, mode: usize, controls: &Controls) {
+        let (dims, rank, [x, y]) = (factors.dims, factors.rank, [(mode + 1) % 3, (mode + 2) % 3]);
+        let (pairs, weight) = (dims[x] * dims[y], (controls.ridge + controls.pull).sqrt());
+        let products = Mat::from_fn(pairs + rank, rank, |row, t| match row.checked_sub(pairs) {
+            None => factors.row(x, t)[row / dims[y]] * factors.row(y, t)[row % dims[y]],
+            Some(penalised) => weight * f64::from(penalised == t),
+        });
+        let mut targets =
+            Mat::from_fn(pairs + rank, dims[mode], |row, entry| match row.checked_sub(pairs) {
+                Some(t) if weight > 0.0 => controls.pull / weight * factors.row(mode, t)[entry],
+                _ => 0.0,
+            });
+        for (index, value) in &tensor.terms {
+            targets[(index[x] * dims[y] + index[y], index[mode])] = *value;
+        }
+        let solution = products.qr().solve_lstsq(&targets);
+        for (t, entry) in iproduct!(0..rank, 0..dims[mode]) {
+            let value = &mut factors.row_mut(mode, t)[entry];
+            *value += controls.relaxation * (solution[(t, entry)] - *value);
+        }
+    }
+
+    #[test]
+    fn a_sweep_is_three_least_squares_problems_in_every_lane() {
+        each_batch(|tensor, batch, mut candidates, tolerance| {
+            let controls = |lane| Controls {
+                ridge: 0.05 * (lane + 1) as f64,
+                pull: 0.1,
+                relaxation: 1.3,
+                ..Controls::PLAIN
+            };
+            for (lane, factors) in candidates.iter().enumerate() {
+                batch.load(lane, &factors.values);
+                batch.control(lane, &controls(lane));
+            }
+            let scores = batch.sweep(2).to_vec();
+            for (lane, expected) in candidates.iter_mut().enumerate() {
+                (0..6).for_each(|step| update_naively(tensor, expected, step % 3, &controls(lane)));
+                let mut swept = expected.clone();
+                batch.store(lane, &mut swept);
+                let gaps = swept.values.iter().zip(&expected.values).map(|(x, y)| (x - y).abs());
+                assert!(gaps.fold(0.0, f64::max) < tolerance, "{}, lane {lane}", tensor.problem);
+                assert!(
+                    (scores[lane].error - squared_error(tensor, expected, &mut 0)).abs()
+                        < tolerance
+                );
+                assert!(
+                    (scores[lane].size - expected.values.iter().map(|x| x * x).sum::<f64>()).abs()
+                        < 10.0 * tolerance
+                );
+            }
+        });
+    }
+
+    #[test]
+    fn the_projection_is_the_papers_error_and_infinite_for_dependent_products() {
+        each_batch(|tensor, batch, mut candidates, tolerance| {
+            candidates[0].row_mut(0, 0).fill(0.0);
+            let genomes: Vec<_> = candidates.iter().map(|factors| factors.values.clone()).collect();
+            let scores = batch.project(&genomes);
+            assert_eq!(scores[0].error, f64::INFINITY);
+            for (score, factors) in scores.iter().zip(&mut candidates).skip(1) {
+                update_naively(tensor, factors, 2, &Controls::PLAIN);
+                let gap = (score.error - squared_error(tensor, factors, &mut 0)).abs();
+                let was_declined =
+                    tolerance > 1e-6 && score.error.is_infinite() && factors.rank < 23;
+                assert!(gap < tolerance / 10.0 || was_declined, "{}: {gap}", tensor.problem);
+            }
+        });
+    }
+}

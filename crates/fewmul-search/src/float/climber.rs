@@ -229,6 +229,10 @@ impl<B: Breeder> Worker for Climber<B> {
         self.breeder.emigrate(&site.settings, &mut self.rng)
     }
 
+    fn readings(&self, _: &Self::Shared) -> Vec<(&'static str, f64)> {
+        self.breeder.bar().map(|cost| ("penalised_error", cost)).into_iter().collect()
+    }
+
     fn accept(&mut self, site: &Self::Shared, migrants: B::Migrants) {
         self.breeder.immigrate(&site.settings, migrants);
     }

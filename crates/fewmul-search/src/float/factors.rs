@@ -94,12 +94,11 @@ impl Factors {
 }
 
 pub fn dot(left: &[f64], right: &[f64]) -> f64 {
-    let column = faer::ColRef::from_slice;
-    column(left).transpose() * column(right)
+    left.iter().zip(right).map(|(x, y)| x * y).sum()
 }
 
 pub fn norm(values: &[f64]) -> f64 {
-    values.iter().map(|value| value * value).sum::<f64>().sqrt()
+    dot(values, values).sqrt()
 }
 
 pub fn scale(values: &mut [f64], factor: f64) {

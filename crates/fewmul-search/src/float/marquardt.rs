@@ -5,10 +5,9 @@
 
 use faer::linalg::matmul::matmul;
 use faer::linalg::solvers::{DenseSolveCore, Solve};
-use faer::{Accum, Col, Mat, MatMut, MatRef, Par, Side, unzip, zip};
+use faer::{Accum, Col, ColRef, Mat, MatMut, MatRef, Par, Side, unzip, zip};
 use itertools::iproduct;
 
-use super::factors::dot;
 use super::{Factors, Tensor};
 
 /// An error this small is zero but for rounding.
@@ -106,6 +105,11 @@ fn view<'a>(shape: &Factors, values: &'a [f64], mode: usize) -> MatRef<'a, f64> 
 fn view_mut<'a>(shape: &Factors, values: &'a mut [f64], mode: usize) -> MatMut<'a, f64> {
     let values = &mut values[shape.range(mode)];
     MatMut::from_column_major_slice_mut(values, shape.dims[mode], shape.rank)
+}
+
+/// Vectorised, since these vectors are long.
+fn dot(left: &[f64], right: &[f64]) -> f64 {
+    ColRef::from_slice(left).transpose() * ColRef::from_slice(right)
 }
 
 fn multiply(into: MatMut<f64>, accum: Accum, left: MatRef<f64>, right: MatRef<f64>) {
@@ -264,5 +268,31 @@ impl<'a> Model<'a> {
             direction.iter_mut().zip(&scratch).for_each(|(x, new)| *x = new + size / previous * *x);
         }
         step
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use fewmul_driver::Seed;
+
+    use super::*;
+
+    #[test]
+    fn both_solvers_repair_a_disturbed_solution_and_leave_the_pins() {
+        let tensor = Tensor::scaled(&"2x2x2".parse().unwrap(), 8).unwrap();
+        for (seed, direct_up_to) in iproduct!(1..=5, [0, usize::MAX]) {
+            let mut factors = Factors::random(tensor.dims(), 8, 0.05, &mut Seed(seed).rng());
+            for (product, (index, _)) in tensor.terms.iter().enumerate() {
+                (0..3).for_each(|mode| factors.row_mut(mode, product)[index[mode]] += 1.0);
+            }
+            let before = factors.clone();
+            let fit = Fit { pinned: &[0, 5], direct_up_to, ..Fit::FINISH };
+            assert!(minimise(&tensor, &mut factors, &fit, &mut 0) <= CONVERGED, "seed {seed}");
+            assert!(tensor.approximate(&factors, "").unwrap().solution.fitness() == 1.0);
+            assert_eq!(
+                [factors.values[0], factors.values[5]],
+                [before.values[0], before.values[5]]
+            );
+        }
     }
 }

@@ -1,8 +1,11 @@
 //! The paper's fitness, in single precision where that is enough and in double elsewhere.
 
-use super::operators::Genome;
+use super::island::Genome;
 use crate::float::batch::{self, Batch, Precision};
 use crate::float::{Factors, Tensor};
+
+/// Single precision is off by about 1e-5, which does not matter for errors above this.
+pub const SINGLE_ABOVE: f64 = 1.0;
 
 pub struct Judge {
     single: Box<dyn Batch>,

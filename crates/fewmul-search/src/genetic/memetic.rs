@@ -44,7 +44,11 @@ impl Settings {
 
 pub fn start(task: &Task, rank: usize) -> Result<BoxedSearch, TaskError> {
     let settings = Settings::read(&task.overrides)?;
-    let islands = if settings.islands == 0 { task.threads } else { settings.islands };
+    let islands = if settings.islands == 0 {
+        task.threads
+    } else {
+        task.place.share(settings.islands).len().max(1)
+    };
     climber::start::<Island>(task, rank, settings, islands)
 }
 

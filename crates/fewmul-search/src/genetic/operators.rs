@@ -5,11 +5,9 @@ use itertools::izip;
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
+use super::island::Genome;
 use super::paper::Settings;
 use super::population::Individual;
-
-/// The entries of U, then those of V.
-pub type Genome = Vec<f64>;
 
 /// Values in each table of spreads. Five indices fit in one random word.
 const SPREADS: usize = 1 << INDEX_BITS;
@@ -93,4 +91,76 @@ pub fn adapted(settings: &Settings, step: f64, [first, second, third]: [f64; 3])
 fn draw(weights: [u32; 3], rng: &mut Rng) -> usize {
     let ticket = rng.random_range(0..weights.iter().sum());
     usize::from(ticket >= weights[0]) + usize::from(ticket >= weights[0] + weights[1])
+}
+
+#[cfg(test)]
+mod tests {
+    use fewmul_driver::Seed;
+    use fewmul_driver::settings::Overrides;
+
+    use super::*;
+
+    fn settings(values: &[&str]) -> Settings {
+        Settings::read(&Overrides::parse(values).unwrap()).unwrap()
+    }
+
+    /// The children of a fit father with all genes at 3 and a mother with all genes at 1.
+    fn children(values: &[&str]) -> [Genome; 2] {
+        let [father, mother] = [(3.0, 0.0), (1.0, 5.0)]
+            .map(|(gene, cost)| Individual { genes: vec![gene; 9999], cost });
+        let (mut children, rng) = ([vec![0.0; 9999], vec![0.0; 9999]], &mut Seed(1).rng());
+        Crossovers::new(rng).cross(&settings(values), [&father, &mother], &mut children, rng);
+        children
+    }
+
+    #[test]
+    fn the_blends_have_the_papers_distributions() {
+        for (excluded, variance) in [("real-blend=0", 1.0), ("gaussian-blend=0", 1.0 / 3.0)] {
+            for genes in children(&[excluded, "quasi-momentum=0"]) {
+                let moment =
+                    |power| genes.iter().map(|gene| (gene - 2.0).powi(power)).sum::<f64>() / 9999.0;
+                assert!(
+                    moment(1).abs() < 0.06 && (moment(2) / variance - 1.0).abs() < 0.08,
+                    "{excluded}"
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn quasi_momentum_moves_both_parents_towards_the_fitter() {
+        let [son, daughter] = children(&["real-blend=0", "gaussian-blend=0"]);
+        assert!((3.2..=4.0).contains(&son[0]) && (son[0] - daughter[0] - 2.0).abs() < 1e-12);
+    }
+
+    #[test]
+    fn a_mutation_changes_one_gene_or_swaps_two() {
+        let before: Genome = (0..50).map(f64::from).collect();
+        let changed = |values: &[&str]| {
+            let mut genes = before.clone();
+            mutate(&settings(values), 1e-3, &mut genes, &mut Seed(1).rng());
+            genes
+                .iter()
+                .zip(&before)
+                .map(|(new, old)| new - old)
+                .filter(|gap| *gap != 0.0)
+                .collect::<Vec<_>>()
+        };
+        assert!(
+            matches!(changed(&["simple-mutation=0", "permutation-mutation=0"])[..], [gap] if gap.abs() < 0.01)
+        );
+        assert!(
+            matches!(changed(&["gaussian-mutation=0", "permutation-mutation=0"])[..], [gap] if gap.abs() <= 10.0)
+        );
+        assert!(
+            matches!(changed(&["gaussian-mutation=0", "simple-mutation=0"])[..], [x, y] if x == -y)
+        );
+    }
+
+    #[test]
+    fn the_step_follows_the_curvature_of_progress() {
+        let steps = [[0.25, 0.5, 0.625], [0.25, 0.5, 0.75], [0.25, 0.5, 1.0]]
+            .map(|history| adapted(&settings(&[]), 1.0, history));
+        assert_eq!(steps, [0.9, 1.0, 1.1]);
+    }
 }

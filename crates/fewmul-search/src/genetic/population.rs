@@ -27,6 +27,13 @@ pub struct Admission {
     pub twin_gap: f64,
 }
 
+impl Admission {
+    /// Lets twins in. A newcomer goes ahead of its equals, so a plateau keeps drifting.
+    pub fn with_twins(capacity: usize) -> Self {
+        Self { capacity, twin_gap: f64::NEG_INFINITY }
+    }
+}
+
 /// Individuals in order of cost, best first.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Population<G>(Vec<Individual<G>>);
@@ -62,6 +69,10 @@ impl<G: Clone> Population<G> {
         }
     }
 
+    pub fn add_to_costs(&mut self, penalty: f64) {
+        self.0.iter_mut().for_each(|member| member.cost += penalty);
+    }
+
     /// A member with probability in proportion to its fitness, by rejection.
     pub fn roulette(&self, rng: &mut Rng) -> &Individual<G> {
         let least = 1.0 + self.0[0].cost;
@@ -82,5 +93,43 @@ impl<G: Clone> Population<G> {
     pub fn emigrants(&self, others: usize, rng: &mut Rng) -> Vec<Individual<G>> {
         let Some((best, rest)) = self.0.split_first() else { return Vec::new() };
         [best].into_iter().chain(rest.sample(rng, others)).cloned().collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use fewmul_driver::Seed;
+
+    use super::*;
+
+    fn population(costs: &[f64], rules: Admission) -> Population<usize> {
+        let mut population = Population::default();
+        for (genes, &cost) in costs.iter().enumerate() {
+            population.admit(Individual { genes, cost }, rules);
+        }
+        population
+    }
+
+    fn genes(members: &[Individual<usize>]) -> Vec<usize> {
+        members.iter().map(|member| member.genes).collect()
+    }
+
+    #[test]
+    fn the_best_stay_and_only_the_better_of_two_twins() {
+        let costs = [3.0, 1.0, 1.0, 2.0, 1.95, 0.5, 9.0];
+        assert_eq!(
+            genes(&population(&costs, Admission { capacity: 3, twin_gap: 0.1 }).0),
+            [5, 1, 4]
+        );
+        assert_eq!(genes(&population(&costs, Admission::with_twins(3)).0), [5, 2, 1]);
+    }
+
+    #[test]
+    fn the_roulette_follows_fitness_and_the_best_leads_the_emigrants() {
+        let (members, rng) =
+            (population(&[3.0, 0.0], Admission::with_twins(2)), &mut Seed(1).rng());
+        let fitter = (0..10_000).filter(|_| members.roulette(rng).genes == 1).count();
+        assert!((7800..8200).contains(&fitter), "{fitter}");
+        assert_eq!(genes(&members.emigrants(5, rng)), [1, 0]);
     }
 }

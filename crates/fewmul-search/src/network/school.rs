@@ -189,6 +189,24 @@ impl School {
         solved
     }
 
+    /// The loss of one network over its last lesson, and over the test set.
+    fn losses(
+        &self,
+        course: &Course,
+        ensemble: &mut dyn Ensemble,
+        lane: usize,
+    ) -> [(&'static str, f64); 2] {
+        let mut total = 0.0;
+        for examples in &course.examples.test().chunks(EXAMPLES_PER_LOOK) {
+            let examples = examples.collect_vec();
+            total += ensemble.evaluate(&examples)[lane] * examples.len() as f64;
+        }
+        [
+            ("training_loss", self.pupils[lane].loss),
+            ("test_loss", total / course.settings.test_set as f64),
+        ]
+    }
+
     fn add_losses(
         &self,
         course: &Course,
@@ -199,17 +217,10 @@ impl School {
         if finds.is_empty() {
             return;
         }
-        let mut total = 0.0;
-        for examples in &course.examples.test().chunks(EXAMPLES_PER_LOOK) {
-            let examples = examples.collect_vec();
-            total += ensemble.evaluate(&examples)[lane] * examples.len() as f64;
-        }
-        let losses = [
-            ("training_loss", self.pupils[lane].loss),
-            ("test_loss", total / course.settings.test_set as f64),
-        ];
+        let finite =
+            self.losses(course, ensemble, lane).into_iter().filter(|(_, loss)| loss.is_finite());
         for find in finds {
-            find.measures.extend(losses.into_iter().filter(|(_, loss)| loss.is_finite()));
+            find.measures.extend(finite.clone().map(|(name, loss)| (name.to_owned(), loss)));
         }
     }
 }
@@ -282,5 +293,18 @@ impl Worker for School {
             self.add_losses(course, ensemble.as_mut(), 0, &mut report.finds);
         }
         report
+    }
+
+    fn readings(&self, course: &Course) -> Vec<(&'static str, f64)> {
+        let trained = self.pupils.iter().enumerate().filter(|(_, pupil)| pupil.age > 0);
+        let Some((lane, best)) = trained.min_by(|(_, a), (_, b)| a.loss.total_cmp(&b.loss)) else {
+            return Vec::new();
+        };
+        let mut ensemble = ensemble::new(course.tensor.dims(), course.rank);
+        if lane >= ensemble.lanes() {
+            return Vec::new();
+        }
+        ensemble.load(lane, &best.network, best.pace(&course.settings));
+        self.losses(course, ensemble.as_mut(), lane).into()
     }
 }

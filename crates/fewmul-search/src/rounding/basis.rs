@@ -10,7 +10,7 @@ use rand::RngExt;
 
 use super::Attempt;
 use crate::float::Factors;
-use crate::float::factors::{norm, scale};
+use crate::float::factors::{dot, norm, scale};
 
 /// Two unit vectors are one direction above this |cosine|, and a matrix has rank one likewise.
 const ALIGNED: f64 = 0.999;
@@ -133,7 +133,7 @@ impl Axis {
         let mut longest = vectors.iter().max_by(|a, b| norm(a).total_cmp(&norm(b)))?.clone();
         let length = norm(&longest);
         scale(&mut longest, 1.0 / length);
-        let explained = vectors.iter().map(|vector| cosine(vector, &longest)).collect_vec();
+        let explained = vectors.iter().map(|vector| dot(vector, &longest)).collect_vec();
         (norm(&explained) > ALIGNED * norm(factor)).then_some(longest)
     }
 
@@ -143,7 +143,7 @@ impl Axis {
         for direction in
             (0..solution.rank).filter_map(|t| self.direction(solution.row(self.mode, t)))
         {
-            match clusters.iter_mut().find(|(_, known)| cosine(known, &direction).abs() > ALIGNED) {
+            match clusters.iter_mut().find(|(_, known)| dot(known, &direction).abs() > ALIGNED) {
                 Some((count, _)) => *count += 1,
                 None => clusters.push((1, direction)),
             }
@@ -151,8 +151,4 @@ impl Axis {
         clusters.sort_by_key(|(count, _)| std::cmp::Reverse(*count));
         clusters.into_iter().map(|(_, direction)| direction).collect()
     }
-}
-
-fn cosine(left: &[f64], right: &[f64]) -> f64 {
-    left.iter().zip(right).map(|(x, y)| x * y).sum()
 }

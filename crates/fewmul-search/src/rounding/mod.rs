@@ -59,8 +59,11 @@ impl Rounder {
     }
 
     fn round(&self, attempt: &mut Attempt, solution: Factors) -> Option<Proven> {
-        if solution.rank == 0 {
-            return exact::prove_rounded(attempt, &solution);
+        let mut as_it_is = solution.clone();
+        as_it_is.normalise_rows();
+        let proven = exact::prove_rounded(attempt, &as_it_is);
+        if proven.is_some() || solution.rank == 0 {
+            return proven;
         }
         let starts = match attempt.tensor.problem.matrix_shape() {
             Some(shape) => basis::sparsified(attempt, shape, &solution),

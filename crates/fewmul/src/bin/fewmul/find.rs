@@ -6,11 +6,12 @@ use std::time::Duration;
 
 use fewmul::formats::json;
 use fewmul::{
-    CATALOGUE, DEFAULT_TIME, Destination, Error, Find, Outcome, Progress, Request, Solution,
+    CATALOGUE, DEFAULT_TIME, Destination, Error, Find, Link, Outcome, Progress, Request, Solution,
     StopReason, Update,
 };
 use itertools::Itertools;
 
+use crate::cluster;
 use crate::console::{self, Exit};
 use crate::progress::Meter;
 use crate::search_args::{SearchArguments, cancel_on_signal};
@@ -43,6 +44,9 @@ pub struct Arguments {
     /// Save the best result as JSON
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// Keep checkpoints, schemes and history here; the same command resumes
+    #[arg(long, value_name = "DIR")]
+    run: Option<PathBuf>,
 }
 
 /// The problems, and every method with its settings.
@@ -68,7 +72,15 @@ fn reference() -> String {
 }
 
 pub fn run(arguments: Arguments, as_json: bool) -> Result<Exit, Error> {
-    let SearchArguments { time, steps, seed, threads } = arguments.search;
+    let SearchArguments { time, steps, mut seed, threads } = arguments.search;
+    let mut link = cluster::join()?;
+    let is_follower = link.as_ref().is_some_and(|link| link.place().rank > 0);
+    if is_follower {
+        seed = link.as_mut().and_then(Link::await_start);
+        if seed.is_none() {
+            return Ok(Exit::Done);
+        }
+    }
     let request = Request {
         problem: fewmul::load_problem(&arguments.problem)?,
         rank: arguments.rank,
@@ -81,9 +93,15 @@ pub fn run(arguments: Arguments, as_json: bool) -> Result<Exit, Error> {
         steps,
         seed,
         threads,
+        run: arguments.run,
     };
+    if is_follower {
+        let outcome = request.prepare_in(link)?.run(&cancel_on_signal(), |_| {})?;
+        return outcome.failure.map_or(Ok(Exit::Done), Err);
+    }
+    let cancel = cancel_on_signal();
     let mut destination = arguments.out.as_deref().map(Destination::new).transpose()?;
-    let prepared = match request.clone().prepare() {
+    let prepared = match request.clone().prepare_in(link) {
         Err(error @ Error::BelowBound { .. }) => return impossible(&request, &error, as_json),
         other => other?,
     };
@@ -93,11 +111,13 @@ pub fn run(arguments: Arguments, as_json: bool) -> Result<Exit, Error> {
         destination.save(&find.solution, !request.is_met_by(find), &contents).map(PathBuf::from)
     };
 
-    let cancel = cancel_on_signal();
     console::note(format_args!(
         "searching {} with --seed {seed} --threads {threads}",
         request.problem
     ));
+    if prepared.resumed_steps() > 0 {
+        console::note(format_args!("resuming after {} steps", prepared.resumed_steps()));
+    }
     let mut meter = Meter::new(time.unwrap_or(DEFAULT_TIME));
     let (mut unsaved, mut saved_at) = (false, Duration::ZERO);
     let outcome = prepared.run(&cancel, |Update { progress, best, improved }| {
@@ -145,7 +165,8 @@ pub fn run(arguments: Arguments, as_json: bool) -> Result<Exit, Error> {
         }
         None => {}
     }
-    Ok(Exit::from_success(outcome.is_success()))
+    let exit = Exit::from_success(outcome.is_success());
+    outcome.failure.map_or(Ok(exit), Err)
 }
 
 fn impossible(request: &Request, error: &Error, as_json: bool) -> Result<Exit, Error> {

@@ -1,10 +1,13 @@
 //! The command line: it parses arguments, calls the library and prints.
 
+mod cluster;
+mod compare;
 mod console;
 mod convert;
 mod find;
 mod input;
 mod progress;
+mod report;
 mod search_args;
 mod show;
 mod verify;
@@ -34,6 +37,10 @@ enum Command {
     Show(show::Arguments),
     /// Write a scheme in another format
     Convert(convert::Arguments),
+    /// Run methods and settings over many seeds at an equal budget
+    Compare(compare::Arguments),
+    /// Write one HTML page with the plots of runs and comparisons
+    Report(report::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -43,6 +50,8 @@ fn main() -> ExitCode {
         Command::Verify(arguments) => verify::run(&arguments, json),
         Command::Show(arguments) => show::run(&arguments, json),
         Command::Convert(arguments) => convert::run(&arguments, json),
+        Command::Compare(arguments) => compare::run(arguments, json),
+        Command::Report(arguments) => report::run(&arguments, json),
     };
     ExitCode::from(result.unwrap_or_else(|error| console::refuse(&error)) as u8)
 }
