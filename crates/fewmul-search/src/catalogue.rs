@@ -7,6 +7,7 @@ use fewmul_driver::settings::Setting;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use crate::device::DeviceError;
 use crate::float::descent::DescentSettings;
 use crate::genetic::{kolen_bruce, memetic, oh_moon, paper};
 use crate::{BoxedSearch, Task, TaskError, auto, flip, ladder, network, numeric};
@@ -168,5 +169,9 @@ pub fn start(method: Method, preset: Option<&str>, task: &Task) -> Result<BoxedS
         }
     })?;
     task.overrides.check_keys(entry.settings)?;
+    if task.device.is_some() && (method == Method::Network || preset.is_some()) {
+        let reason = "only auto, flip, genetic and numeric have kernels, and only without a preset";
+        return Err(DeviceError::Unfit(reason.to_owned()).into());
+    }
     (entry.start)(&Task { overrides: task.overrides.over(entry.values)?, ..task.clone() })
 }

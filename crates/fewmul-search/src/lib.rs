@@ -6,6 +6,7 @@
 mod auto;
 mod catalogue;
 mod construct;
+pub mod device;
 mod echelon;
 mod flip;
 mod float;

@@ -189,7 +189,7 @@ pub trait Word: Copy + Default + Eq + Send + 'static {
 
 /// A vector over GF(2).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Gf2<B>(B);
+pub struct Gf2<B>(pub B);
 
 /// A vector over GF(3), as the places of its entries 1 and -1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -1,8 +1,12 @@
 //! What a search is asked, and what it answers.
 
+use std::sync::Arc;
+
 use fewmul_core::{Problem, Proven, Ring, Solution, bounds, records};
 use fewmul_driver::settings::{Overrides, SettingError};
 use fewmul_driver::{Place, Report, Search, Seed};
+
+use crate::device::{Device, DeviceError};
 
 /// A request for a scheme.
 #[derive(Clone, Debug)]
@@ -21,6 +25,8 @@ pub struct Task {
     pub threads: usize,
     /// This process's position, if the run has several.
     pub place: Place,
+    /// Where the inner loops run, if not on the processor.
+    pub device: Option<Arc<dyn Device>>,
     /// The user's values for the method's settings.
     pub overrides: Overrides,
 }
@@ -84,6 +90,9 @@ pub enum TaskError {
     /// A setting was refused.
     #[error(transparent)]
     Setting(#[from] SettingError),
+    /// The device cannot take the task.
+    #[error(transparent)]
+    Device(#[from] DeviceError),
     /// The task is past the method's size, or otherwise outside what it can do.
     #[error("{0}")]
     Unsupported(String),

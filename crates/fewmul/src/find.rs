@@ -2,17 +2,18 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use fewmul_core::{Problem, Proven, Ring, bounds, limits};
 use fewmul_driver::settings::Overrides;
 use fewmul_driver::{Budget, Cancel, Goal, Journal, Link, Place, Progress, Runner, Seed};
-use fewmul_search::{BoxedSearch, Find, Method, Task, TaskError};
+use fewmul_search::{BoxedSearch, Find, Method, Task, TaskError, device};
 
 use crate::folder::Manifest;
 use crate::keeper::Keeper;
 use crate::run_directory::{RunDirectory, RunSettings};
-use crate::{Error, Outcome};
+use crate::{Device, Error, Outcome};
 
 /// The time that a search gets unless the request says otherwise.
 pub const DEFAULT_TIME: Duration = Duration::from_secs(60);
@@ -45,6 +46,8 @@ pub struct Request {
     pub seed: Option<u64>,
     /// The number of threads; all cores if unset.
     pub threads: Option<NonZeroUsize>,
+    /// The hardware to search on.
+    pub device: Device,
     /// A directory that keeps the run's checkpoints, schemes and history, and resumes it.
     pub run: Option<PathBuf>,
 }
@@ -55,6 +58,7 @@ pub struct Prepared {
     seed: u64,
     threads: NonZeroUsize,
     search: BoxedSearch,
+    device: Option<Arc<dyn device::Device>>,
     keeper: Keeper,
     directory: Option<RunDirectory>,
     journal: Option<Journal>,
@@ -87,6 +91,7 @@ impl Request {
             steps: None,
             seed: None,
             threads: None,
+            device: Device::default(),
             run: None,
         }
     }
@@ -121,6 +126,7 @@ impl Request {
             .or(earlier.map(|run| run.seed))
             .unwrap_or_else(|| rand::random::<u32>().into());
         let overrides = Overrides::parse(&self.settings).map_err(TaskError::from)?;
+        let device = self.device.open().map_err(TaskError::from)?;
         let task = Task {
             problem,
             ring,
@@ -133,6 +139,7 @@ impl Request {
             },
             place,
             threads: threads.get(),
+            device: device.clone(),
             overrides,
         };
         let mut search = fewmul_search::start(self.method, self.preset.as_deref(), &task)?;
@@ -162,7 +169,17 @@ impl Request {
             keeper.offer(saved);
         }
         link.iter().for_each(|link| link.announce_start(seed));
-        Ok(Prepared { request: self, seed, threads, search, keeper, directory, journal, link })
+        Ok(Prepared {
+            request: self,
+            seed,
+            threads,
+            search,
+            device,
+            keeper,
+            directory,
+            journal,
+            link,
+        })
     }
 
     /// Whether `find` is what was asked for.
@@ -181,6 +198,11 @@ impl Prepared {
     /// The number of threads that the search will use.
     pub fn threads(&self) -> NonZeroUsize {
         self.threads
+    }
+
+    /// The name of the graphics card that the search will use, if any.
+    pub fn card(&self) -> Option<&str> {
+        self.device.as_deref().map(device::Device::name)
     }
 
     /// The steps that earlier invocations of this run have taken in this process.
@@ -215,6 +237,10 @@ impl Prepared {
                 self.directory.as_mut().map(|directory| directory.update(&update))
             {
                 failure = Some(error);
+                cancel.cancel();
+            }
+            if let Some(error) = self.device.as_ref().and_then(|device| device.failure()) {
+                failure = Some(TaskError::from(error).into());
                 cancel.cancel();
             }
             listener(update);

@@ -14,6 +14,7 @@ pub mod compare;
 mod convert;
 mod describe;
 mod destination;
+mod device;
 mod error;
 mod find;
 mod folder;
@@ -27,6 +28,7 @@ mod verify;
 
 pub use describe::{describe, headline};
 pub use destination::Destination;
+pub use device::Device;
 pub use error::Error;
 pub use fewmul_core::formats::{self, Claim, Reading};
 pub use fewmul_core::problem;

@@ -21,13 +21,29 @@ pub fn start(task: &Task) -> Result<BoxedSearch, TaskError> {
         let reason = format!("auto takes problems of up to {} schoolbook products", limits::RANK);
         return Err(TaskError::Unsupported(reason));
     }
-    Ok(Box::new(Auto { task: task.clone(), subjects: Vec::new(), state: State::default() }))
+    let (subjects, on_device) = (Vec::new(), methods_on_device(task)?);
+    Ok(Box::new(Auto { task: task.clone(), subjects, on_device, state: State::default() }))
+}
+
+/// Those of the main methods that fit the task's device. A device that takes none is an error.
+fn methods_on_device(task: &Task) -> Result<Vec<Method>, TaskError> {
+    if task.device.is_none() {
+        return Ok(Vec::new());
+    }
+    let task = Task { rank: Some(task.goal().max(1)), ..task.clone() };
+    let fit = |method| crate::start(method, None, &task).map(|_| method);
+    match [Method::Flip, Method::Genetic].map(fit) {
+        [Err(refusal), Err(_)] => Err(refusal),
+        fits => Ok(fits.into_iter().flatten().collect()),
+    }
 }
 
 struct Auto {
     task: Task,
     /// The problem and then its parts, each with the rank at which it is done.
     subjects: Vec<(Problem, usize)>,
+    /// The methods that search for the problem itself on the device.
+    on_device: Vec<Method>,
     state: State,
 }
 
@@ -126,7 +142,9 @@ impl Auto {
             None if orders.subject == 0 => self.task.starts.clone(),
             None => Vec::new(),
         };
-        Task { problem, rank: orders.rank, starts, ..self.task.clone() }
+        let is_on_device = orders.subject == 0 && self.on_device.contains(&orders.method);
+        let device = self.task.device.clone().filter(|_| is_on_device);
+        Task { problem, rank: orders.rank, starts, device, ..self.task.clone() }
     }
 
     /// The rank for an arm to search at. Flips go down by themselves; the others aim at the goal

@@ -6,6 +6,7 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 use serde::{Deserialize, Serialize};
 
+use super::crowd;
 use super::family::{Family, Shape};
 use super::route::{self, Recipe, Route};
 use super::site::Site;
@@ -34,6 +35,8 @@ pub struct Atlas {
     /// The schemes that the task came with.
     given: Vec<Packed>,
     pub sites: Vec<Site>,
+    /// If its walks are on a device, how many that takes at once.
+    pub crowd: Option<u64>,
 }
 
 impl Atlas {
@@ -59,7 +62,12 @@ impl Atlas {
             given.iter().for_each(|scheme| _ = home.pool.add(scheme));
         }
         let ring = if ring == field.ring() { ring } else { Ring::Z };
-        Some(Self { field, ring, family, given, sites: vec![home] })
+        Some(Self { field, ring, family, given, sites: vec![home], crowd: None })
+    }
+
+    /// The most products that a walk starts with, unless it is for a larger shape.
+    pub fn longest_start(&self) -> usize {
+        self.given.iter().map(Vec::len).fold(self.sites[HOME].schoolbook.len(), usize::max)
     }
 
     /// The number of the site with these sides in any order, which is added if it is new.
@@ -73,7 +81,9 @@ impl Atlas {
             let record =
                 || records::best_known(&problem, self.ring).map_or(0, |record| record.rank);
             let goal = if thin { problem.schoolbook_rank() } else { record() };
-            self.sites.extend(Site::new(&problem, self.field, goal));
+            let mut site = Site::new(&problem, self.field, goal);
+            site.iter_mut().zip(self.crowd).for_each(|(site, walks)| crowd::adapt(site, walks));
+            self.sites.extend(site);
             self.sites.len() - 1
         })
     }

@@ -5,6 +5,7 @@
 
 mod answers;
 mod atlas;
+mod crowd;
 mod family;
 mod island;
 mod pool;
@@ -76,7 +77,10 @@ pub fn start(task: &Task) -> Result<BoxedSearch, TaskError> {
     let island = |number| {
         Island::new(task.seed.child(number).rng(), number == 0, atlases.clone(), answers.clone())
     };
-    let brief = Brief { problem: problem.clone(), ring, goal, opening };
+    let walkers =
+        task.device.as_deref().map(|device| crowd::shares(device, &atlases, task.threads));
+    let brief =
+        Brief { problem: problem.clone(), ring, goal, opening, walkers: walkers.transpose()? };
     Ok(Box::new(Team::new(brief, (0..task.threads).map(island))))
 }
 

@@ -42,6 +42,8 @@ pub struct Site {
     pub routes: Vec<Route>,
     /// Steps taken by its own walks.
     pub spent: u64,
+    /// How many walks share those steps at a time.
+    pub abreast: u64,
 }
 
 impl Site {
@@ -63,7 +65,7 @@ impl Site {
         routes.push(Route::new(Recipe::Schoolbook, if alone { 1.0 } else { SCHOOLBOOK_PRIOR }));
         routes.push(Route::new(Recipe::Pool, POOL_PRIOR));
         let (shape, pool) = (family.map_or([0; 3], |pair| pair.1), Pool::new(schoolbook.clone()));
-        Some(Self { shape, dims, schoolbook, goal, pool, routes, spent: 0 })
+        Some(Self { shape, dims, schoolbook, goal, pool, routes, spent: 0, abreast: 1 })
     }
 
     /// Adds the routes from larger shapes, which only the task's own problem can afford.
@@ -80,7 +82,7 @@ impl Site {
     pub fn patience(&self, rank: usize, order: usize) -> u64 {
         let least = LEAST_PATIENCE * (self.pool.rank().max(self.goal) as f64).powi(2);
         let gap = rank.saturating_sub(self.pool.rank()) as f64 / order as f64;
-        let grown = (least * self.spent as f64).sqrt() * GAP_DISCOUNT.powf(gap);
+        let grown = (least * (self.spent / self.abreast) as f64).sqrt() * GAP_DISCOUNT.powf(gap);
         1 + least.max(grown) as u64
     }
 }

@@ -17,7 +17,7 @@ const PLUS_AFTER: f64 = 5000.0;
 /// Each walk draws its own number, within this factor of that.
 const PLUS_SPREAD: f64 = 3.0;
 /// See [`Rules::margin`].
-const MARGIN: usize = 2;
+pub const MARGIN: usize = 2;
 /// See [`Rules::leash`].
 const LEASH: u64 = 10;
 /// See [`SquareWalk::greed`].
@@ -95,8 +95,20 @@ impl Trip {
             ),
             Gait::Squares(walk) => walk.advance(rng, limits),
         };
-        atlas.charge(&self.stages, leg.steps);
+        self.charge(atlas, leg.steps);
         leg
+    }
+
+    /// The walk and the limits of its next leg, for a device to take. Squares have no kernel.
+    pub fn flip_walk(&mut self, atlas: &Atlas, wanted: usize) -> Option<(&mut Walk, Limits)> {
+        let patience = self.patience(atlas);
+        let Gait::Flips(symmetry, walk) = &mut self.gait else { return None };
+        Some((walk, Limits { steps: u64::MAX, patience, products: symmetry.orbits_within(wanted) }))
+    }
+
+    /// Books steps to the routes that the walk serves.
+    pub fn charge(&self, atlas: &mut Atlas, steps: u64) {
+        atlas.charge(&self.stages, steps);
     }
 
     fn patience(&self, atlas: &Atlas) -> u64 {

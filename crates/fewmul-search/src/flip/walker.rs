@@ -48,7 +48,7 @@ pub struct Walk {
     /// Steps since the fewest products fell.
     pub idle: u64,
     /// Steps since the walk last moved up or down.
-    level_steps: u64,
+    pub level_steps: u64,
 }
 
 /// When a leg of a walk ends.

@@ -2,14 +2,16 @@
 
 use fearless_simd::{Level, Simd, dispatch};
 
+use super::Tensor;
 use super::kernel::Kernel;
-use super::{Factors, Tensor};
 
 /// How one candidate's sweeps behave. Each update of a factor X minimises
 /// `error + ridge |X|^2 + pull |X - anchor|^2`, where the anchor is derived from X as it was.
 #[derive(Clone, Copy, Debug)]
 pub struct Controls {
+    /// The weight of the squared entries.
     pub ridge: f64,
+    /// The weight of the distance from the anchor.
     pub pull: f64,
     /// The share of the way to that minimum that is taken; above 1 it overshoots.
     pub relaxation: f64,
@@ -35,22 +37,34 @@ pub struct Score {
 }
 
 /// A fixed number of candidates of one shape, one in each lane.
-pub trait Batch: Send {
+pub trait Sweeper: Send {
     /// The number of lanes.
     fn lanes(&self) -> usize;
 
     /// Puts U and V, and W if `values` goes on that far, into a lane.
     fn load(&mut self, lane: usize, values: &[f64]);
 
-    /// Copies a lane out.
-    fn store(&self, lane: usize, factors: &mut Factors);
+    /// Makes these lanes ready to be stored, until the next sweep or fetch.
+    fn fetch(&mut self, _lanes: &[usize]) {}
+
+    /// Copies U, V and W out of a lane that has been fetched.
+    fn store(&self, lane: usize, values: &mut [f64]);
 
     /// Sets how a lane's sweeps behave.
     fn control(&mut self, lane: usize, controls: &Controls);
 
-    /// Updates U, V and W in turn, `count` times, and scores each lane.
+    /// Updates U, V and W in turn, `count` times, and scores each lane. A device that has failed
+    /// gives no scores.
     fn sweep(&mut self, count: usize) -> &[Score];
 
+    /// How many nominal cores it does the work of.
+    fn cores(&self) -> f64 {
+        1.0
+    }
+}
+
+/// A sweeper on the processor, which can also fit W alone.
+pub trait Batch: Sweeper {
     /// Puts a genome, U and then V, into each of the first lanes, and gives its error with the
     /// best W: infinite if its products are too nearly dependent for the batch's precision.
     fn project(&mut self, genomes: &[Vec<f64>]) -> &[Score];
@@ -69,6 +83,11 @@ pub enum Precision {
 /// A batch on this processor's widest vectors.
 pub fn new(tensor: &Tensor, rank: usize, precision: Precision) -> Box<dyn Batch> {
     with_level(crate::simd::level(), tensor, rank, precision)
+}
+
+/// What the searches sweep with if they have no device.
+pub fn on_processor(tensor: &Tensor, rank: usize) -> Box<dyn Sweeper> {
+    new(tensor, rank, Precision::Single)
 }
 
 fn with_level(level: Level, tensor: &Tensor, rank: usize, precision: Precision) -> Box<dyn Batch> {
@@ -97,6 +116,7 @@ mod tests {
     use itertools::iproduct;
 
     use super::*;
+    use crate::float::Factors;
     use crate::float::marquardt::squared_error;
 
     /// Shapes whose ranks and sizes leave every remainder modulo the tile's side.
@@ -158,7 +178,7 @@ mod tests {
             for (lane, expected) in candidates.iter_mut().enumerate() {
                 (0..6).for_each(|step| update_naively(tensor, expected, step % 3, &controls(lane)));
                 let mut swept = expected.clone();
-                batch.store(lane, &mut swept);
+                batch.store(lane, &mut swept.values);
                 let gaps = swept.values.iter().zip(&expected.values).map(|(x, y)| (x - y).abs());
                 assert!(gaps.fold(0.0, f64::max) < tolerance, "{}, lane {lane}", tensor.problem);
                 assert!(

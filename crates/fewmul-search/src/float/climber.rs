@@ -4,13 +4,17 @@ use fewmul_driver::{Executor, Report, Rng, Team, Worker};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::batch::{self, Batch, Precision, Score};
+use super::batch::{self, Score, Sweeper};
 use super::descent::{DescentSettings, SWEEPS_PER_LOOK, Stage, Verdict};
 use super::marquardt::{self, Fit};
 use super::polish::Polisher;
 use super::{Factors, Tensor};
+use crate::device::Shares;
 use crate::rounding::Rounder;
 use crate::{BoxedSearch, Find, Task, TaskError};
+
+/// A wider batch is split among several breeders, so that offspring have recent parents.
+const LANES_PER_BREEDER: usize = 16;
 
 /// A source of candidates that learns how they fared.
 pub trait Breeder: Default + Send + Serialize + DeserializeOwned + 'static {
@@ -55,6 +59,9 @@ pub struct Site<S> {
     pub descent: DescentSettings,
     pub settings: S,
     ring: fewmul_core::Ring,
+    sweepers: Option<Shares<dyn Sweeper>>,
+    /// A device stands idle while any worker polishes, so they all share one worker's allowance.
+    polishers: u64,
 }
 
 impl<S> Site<S> {
@@ -75,19 +82,22 @@ pub fn start<B: Breeder>(
     let descent = DescentSettings::read(&task.overrides)?;
     let climber = |index| Climber {
         rng: task.seed.child(index).rng(),
-        breeder: B::default(),
+        breeders: vec![B::default()],
         lanes: Vec::new(),
         rounder: Rounder::default(),
         polisher: Polisher::default(),
     };
-    let site = Site { tensor, rank, descent, settings, ring: task.ring };
+    let sweepers = task.device.as_ref().map(|device| device.sweepers(&tensor, rank, workers));
+    let sweepers = sweepers.transpose()?;
+    let polishers = if sweepers.is_some() { workers as u64 } else { 1 };
+    let site = Site { tensor, rank, descent, settings, ring: task.ring, sweepers, polishers };
     Ok(Box::new(Team::new(site, (0..workers).map(climber))))
 }
 
 #[derive(Serialize, Deserialize)]
 struct Climber<B> {
     rng: Rng,
-    breeder: B,
+    breeders: Vec<B>,
     lanes: Vec<Lane>,
     rounder: Rounder,
     polisher: Polisher,
@@ -102,34 +112,79 @@ struct Lane {
 }
 
 impl<B: Breeder> Climber<B> {
-    fn spawn(&mut self, site: &Site<B::Settings>) -> Lane {
-        let factors = self.breeder.spawn(site, &mut self.rng);
-        Lane { factors, stage: Stage::FRESH, era: self.breeder.era() }
+    fn spawn(&mut self, site: &Site<B::Settings>, index: usize) -> Lane {
+        let breeder = &mut self.breeders[index / LANES_PER_BREEDER];
+        Lane {
+            factors: breeder.spawn(site, &mut self.rng),
+            stage: Stage::FRESH,
+            era: breeder.era(),
+        }
     }
 
-    /// Acts on one lane's score, and refills the lane if its descent is over.
+    /// Fills a new batch. The run may have been saved on hardware with another number of lanes.
+    fn board(&mut self, site: &Site<B::Settings>, batch: &mut dyn Sweeper) {
+        let breeders = batch.lanes().div_ceil(LANES_PER_BREEDER);
+        if breeders < self.breeders.len() {
+            let bar = |breeder: &B| breeder.bar().unwrap_or(f64::MAX);
+            self.breeders.sort_by(|left, right| bar(left).total_cmp(&bar(right)));
+        }
+        self.breeders.resize_with(breeders, B::default);
+        self.lanes.truncate(batch.lanes());
+        for index in self.lanes.len()..batch.lanes() {
+            let lane = self.spawn(site, index);
+            self.lanes.push(lane);
+        }
+        for (index, lane) in self.lanes.iter().enumerate() {
+            lane.enter(index, site, batch);
+        }
+    }
+
+    /// Looks at every lane's score, and fetches the lanes whose stage has ended.
+    fn look(
+        &mut self,
+        site: &Site<B::Settings>,
+        batch: &mut dyn Sweeper,
+        scores: &[Score],
+    ) -> Vec<(usize, Verdict)> {
+        let mut ended = Vec::new();
+        for (index, (Lane { stage, era, .. }, &score)) in
+            self.lanes.iter_mut().zip(scores).enumerate()
+        {
+            let breeder = &self.breeders[index / LANES_PER_BREEDER];
+            let verdict = match stage {
+                Stage::Settling(_) if *era != breeder.era() => Verdict::Lost,
+                _ => stage.look(&site.descent, score, breeder.bar()),
+            };
+            match verdict {
+                Verdict::Continue => {}
+                Verdict::Lowered => batch.control(index, &stage.controls(&site.descent)),
+                _ => ended.push((index, verdict)),
+            }
+        }
+        let kept = ended.iter().filter(|(_, verdict)| !matches!(verdict, Verdict::Lost));
+        batch.fetch(&kept.map(|&(index, _)| index).collect::<Vec<_>>());
+        ended
+    }
+
+    /// Acts on the end of a lane's stage, and refills the lane if its descent is over.
     fn attend(
         &mut self,
         site: &Site<B::Settings>,
-        batch: &mut dyn Batch,
-        (index, score): (usize, Score),
+        batch: &mut dyn Sweeper,
+        (index, verdict, score): (usize, Verdict, Score),
         executor: &Executor,
         report: &mut Report<Find>,
     ) {
         let Lane { factors, stage, era } = &mut self.lanes[index];
-        let verdict = match stage {
-            Stage::Settling(_) if *era != self.breeder.era() => Verdict::Lost,
-            _ => stage.look(&site.descent, score, self.breeder.bar()),
-        };
-        match verdict {
-            Verdict::Continue => return,
-            Verdict::Lowered => return batch.control(index, &stage.controls(&site.descent)),
-            _ => batch.store(index, factors),
+        let breeder = &mut self.breeders[index / LANES_PER_BREEDER];
+        if !matches!(verdict, Verdict::Lost) {
+            batch.store(index, &mut factors.values);
         }
         match verdict {
-            Verdict::Settled(cost) => {
+            // Another lane may just have made the breeder start afresh.
+            Verdict::Settled(cost) if *era == breeder.era() => {
                 report.work.count("evaluations", 1);
-                let is_new = self.breeder.settle(&site.settings, factors, cost);
+                let is_new = breeder.settle(&site.settings, factors, cost);
                 if is_new && let Some(next) = Stage::finishing(&site.descent, score.error) {
                     *stage = next;
                     return batch.control(index, &stage.controls(&site.descent));
@@ -146,15 +201,15 @@ impl<B: Breeder> Climber<B> {
                 }
             }
             Verdict::Stuck => self.polisher.consider(factors, score.error),
-            Verdict::Continue | Verdict::Lowered | Verdict::Lost => {}
+            Verdict::Settled(_) | Verdict::Continue | Verdict::Lowered | Verdict::Lost => {}
         }
-        self.lanes[index] = self.spawn(site);
+        self.lanes[index] = self.spawn(site, index);
         self.lanes[index].enter(index, site, batch);
     }
 }
 
 impl Lane {
-    fn enter<S>(&self, index: usize, site: &Site<S>, batch: &mut dyn Batch) {
+    fn enter<S>(&self, index: usize, site: &Site<S>, batch: &mut dyn Sweeper) {
         batch.load(index, &self.factors.values);
         batch.control(index, &self.stage.controls(&site.descent));
     }
@@ -162,55 +217,56 @@ impl Lane {
 
 impl<B: Breeder> Worker for Climber<B> {
     type Shared = Site<B::Settings>;
-    type Workspace = Box<dyn Batch>;
+    /// A batch that holds a copy of the lanes, from the first advance on.
+    type Workspace = Option<Box<dyn Sweeper>>;
     type Offer = B::Migrants;
     type Find = Find;
 
-    fn workspace(site: &Self::Shared) -> Box<dyn Batch> {
-        batch::new(&site.tensor, site.rank, Precision::Single)
+    fn workspace(_: &Self::Shared) -> Self::Workspace {
+        None
     }
 
     fn advance(
         &mut self,
         site: &Self::Shared,
-        batch: &mut Box<dyn Batch>,
+        workspace: &mut Self::Workspace,
         executor: &Executor,
         effort: u64,
     ) -> Report<Find> {
-        // A run may have been saved on a processor with another number of lanes.
-        self.lanes.truncate(batch.lanes());
-        while self.lanes.len() < batch.lanes() {
-            let lane = self.spawn(site);
-            self.lanes.push(lane);
-        }
-        for (index, lane) in self.lanes.iter().enumerate() {
-            lane.enter(index, site, batch.as_mut());
-        }
+        let batch = workspace.get_or_insert_with(|| {
+            let on_processor = || batch::on_processor(&site.tensor, site.rank);
+            let mut batch = site.sweepers.as_ref().map_or_else(on_processor, |share| share());
+            self.board(site, batch.as_mut());
+            batch
+        });
 
         let mut report = Report::default();
         let sweeps = (SWEEPS_PER_LOOK * batch.lanes()) as u64;
+        let work = sweeps * batch::sweep_effort(&site.tensor, site.rank);
+        let look_effort = (work as f64 / batch.cores()) as u64;
         let answered = |report: &Report<Find>| Find::any_answers(report, site.ring);
         let mut scores = Vec::new();
         while report.work.effort < effort && !answered(&report) && !executor.is_ending() {
             scores = batch.sweep(SWEEPS_PER_LOOK).to_vec();
+            if scores.is_empty() {
+                return report;
+            }
             report.work.steps += sweeps;
-            report.work.effort += sweeps * batch::sweep_effort(&site.tensor, site.rank);
-            for scored in scores.iter().copied().enumerate() {
-                if !answered(&report) {
-                    self.attend(site, batch.as_mut(), scored, executor, &mut report);
+            report.work.effort += look_effort;
+            for (index, verdict) in self.look(site, batch.as_mut(), &scores) {
+                let is_slow = matches!(verdict, Verdict::Close);
+                if !(answered(&report) || is_slow && executor.is_ending()) {
+                    let ended = (index, verdict, scores[index]);
+                    self.attend(site, batch.as_mut(), ended, executor, &mut report);
                 }
             }
-            self.polisher.advance(
-                &site.tensor,
-                B::NAME,
-                sweeps * batch::sweep_effort(&site.tensor, site.rank),
-                &mut report,
-            );
+            self.polisher.advance(&site.tensor, B::NAME, look_effort / site.polishers, &mut report);
         }
         report.work.count("sweeps", report.work.steps);
 
+        batch.fetch(&(0..self.lanes.len()).collect::<Vec<_>>());
         for (index, lane) in self.lanes.iter_mut().enumerate() {
-            batch.store(index, &mut lane.factors);
+            batch.store(index, &mut lane.factors.values);
         }
         // Until a descent has ended, one in flight is the best there is.
         if let Some(score) = scores.first() {
@@ -225,15 +281,21 @@ impl<B: Breeder> Worker for Climber<B> {
         report
     }
 
+    /// The ring passes through each of the worker's breeders in turn.
     fn offer(&mut self, site: &Self::Shared) -> Option<B::Migrants> {
-        self.breeder.emigrate(&site.settings, &mut self.rng)
+        self.breeders.iter_mut().fold(None, |arriving, breeder| {
+            let leaving = breeder.emigrate(&site.settings, &mut self.rng);
+            arriving.into_iter().for_each(|migrants| breeder.immigrate(&site.settings, migrants));
+            leaving
+        })
     }
 
     fn readings(&self, _: &Self::Shared) -> Vec<(&'static str, f64)> {
-        self.breeder.bar().map(|cost| ("penalised_error", cost)).into_iter().collect()
+        let least = self.breeders.iter().filter_map(B::bar).reduce(f64::min);
+        least.map(|cost| ("penalised_error", cost)).into_iter().collect()
     }
 
     fn accept(&mut self, site: &Self::Shared, migrants: B::Migrants) {
-        self.breeder.immigrate(&site.settings, migrants);
+        self.breeders[0].immigrate(&site.settings, migrants);
     }
 }

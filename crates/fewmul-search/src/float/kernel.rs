@@ -9,9 +9,9 @@
 
 use fearless_simd::{Select, Simd, SimdFloat};
 
-use super::batch::{Batch, Controls, Score};
+use super::Tensor;
+use super::batch::{Batch, Controls, Score, Sweeper};
 use super::tiles::{self, SIDE, Strip, Tile};
-use super::{Factors, Tensor};
 
 /// For each factor, the two others.
 const OTHERS: [[usize; 2]; 3] = [[1, 2], [0, 2], [0, 1]];
@@ -327,7 +327,7 @@ impl<S: Simd, V: SimdFloat<S, Element: Real>> Kernel<S, V> {
     }
 }
 
-impl<S: Simd, V: SimdFloat<S, Element: Real>> Batch for Kernel<S, V> {
+impl<S: Simd, V: SimdFloat<S, Element: Real>> Sweeper for Kernel<S, V> {
     fn lanes(&self) -> usize {
         V::LEN
     }
@@ -345,11 +345,11 @@ impl<S: Simd, V: SimdFloat<S, Element: Real>> Batch for Kernel<S, V> {
         self.grams_are_current = false;
     }
 
-    fn store(&self, lane: usize, factors: &mut Factors) {
+    fn store(&self, lane: usize, mut values: &mut [f64]) {
         assert!(lane < V::LEN);
-        for (mode, (factor, len)) in self.factors.iter().zip(self.dims).enumerate() {
-            let range = factors.range(mode);
-            for (product, row) in factors.values[range].chunks_exact_mut(len).enumerate() {
+        for (factor, len) in self.factors.iter().zip(self.dims) {
+            let Some(rows) = values.split_off_mut(..self.rank * len) else { break };
+            for (product, row) in rows.chunks_exact_mut(len).enumerate() {
                 for (strip, value) in factor[product / SIDE * len..].iter().zip(row) {
                     *value = strip[product % SIDE][lane].into();
                 }
@@ -383,7 +383,9 @@ impl<S: Simd, V: SimdFloat<S, Element: Real>> Batch for Kernel<S, V> {
         );
         &self.scores
     }
+}
 
+impl<S: Simd, V: SimdFloat<S, Element: Real>> Batch for Kernel<S, V> {
     fn project(&mut self, genomes: &[Vec<f64>]) -> &[Score] {
         self.simd.vectorize(
             #[inline(always)]

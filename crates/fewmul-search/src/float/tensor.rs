@@ -13,7 +13,9 @@ const RANK_LIMIT: usize = 256;
 /// The nonzeros of a problem, with each output divided by a scale.
 #[derive(Clone, Debug)]
 pub struct Tensor {
+    /// The problem itself.
     pub problem: Problem,
+    /// The entries of a, b and c that each nonzero joins, and its value.
     pub terms: Vec<([usize; 3], f64)>,
     /// What each output was divided by.
     pub scales: Vec<f64>,
@@ -49,10 +51,12 @@ impl Tensor {
         Ok(tensor)
     }
 
+    /// The number of entries of a, b and c.
     pub fn dims(&self) -> [usize; 3] {
         self.problem.dims()
     }
 
+    /// The sum of the squared nonzeros.
     pub fn norm_squared(&self) -> f64 {
         self.terms.iter().map(|(_, value)| value * value).sum()
     }

@@ -51,7 +51,7 @@ impl Judge {
     pub fn fit_outputs(&mut self, factors: &mut Factors) {
         self.double.load(0, &factors.values);
         self.double.fit_outputs();
-        self.double.store(0, factors);
+        self.double.store(0, &mut factors.values);
     }
 }
 

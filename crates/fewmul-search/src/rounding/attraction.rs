@@ -59,7 +59,7 @@ pub fn round(attempt: &mut Attempt, starts: &[Factors]) -> Option<Proven> {
         let sweeps = (SWEEPS_PER_ROUND + 3) * lanes.len();
         attempt.work.effort += sweeps as u64 * batch::sweep_effort(tensor, rank);
         for (index, (lane, score)) in lanes.iter_mut().zip(scores).enumerate() {
-            batch.store(index, &mut lane.factors);
+            batch.store(index, &mut lane.factors.values);
             let tolerable = score.error < TOLERATED_ERROR;
             let step = if tolerable { SHARE_STEP } else { -SHARE_STEP };
             lane.share = (lane.share + step).clamp(FIRST_SHARE, 1.0);

@@ -41,6 +41,9 @@ pub struct Arguments {
     settings: Vec<String>,
     #[command(flatten)]
     search: SearchArguments,
+    /// cpu, or gpu in a build with that feature
+    #[arg(long, default_value = "cpu")]
+    device: String,
     /// Save the best result as JSON
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -93,6 +96,7 @@ pub fn run(arguments: Arguments, as_json: bool) -> Result<Exit, Error> {
         steps,
         seed,
         threads,
+        device: arguments.device.parse()?,
         run: arguments.run,
     };
     if is_follower {
@@ -115,6 +119,9 @@ pub fn run(arguments: Arguments, as_json: bool) -> Result<Exit, Error> {
         "searching {} with --seed {seed} --threads {threads}",
         request.problem
     ));
+    if let Some(card) = prepared.card() {
+        console::note(format_args!("on {card}"));
+    }
     if prepared.resumed_steps() > 0 {
         console::note(format_args!("resuming after {} steps", prepared.resumed_steps()));
     }
