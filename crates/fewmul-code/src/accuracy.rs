@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
-use fewmul_core::{Form, Holds, Proven, Rational, Scheme, prove};
+use fewmul_core::{Form, Holds, Proven, Rational, Ring, Scheme, prove};
 use fewmul_driver::{Executor, Goal, Report, Rng, Search, Seed, Team, Worker};
 use itertools::{Itertools, izip};
 use rand::RngExt;
@@ -48,7 +48,7 @@ pub struct Accuracy {
 impl Accuracy {
     /// Measures against exact arithmetic. `None` where floating point has no meaning, or no range.
     pub fn measure(proven: &Proven) -> Option<Self> {
-        let (listing, direct) = (Listing::new(proven), Listing::direct(proven.problem()));
+        let (listing, direct) = (Listing::new(proven), Listing::direct(proven.problem(), Ring::Q));
         let is_named = |line: &crate::listing::Line| matches!(line.operation, Operation::Named(_));
         if matches!(proven.holds(), Holds::Modulo(_)) || listing.lines.iter().any(is_named) {
             return None;

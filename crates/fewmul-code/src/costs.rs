@@ -3,8 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use fewmul_core::Proven;
 use fewmul_core::program::{Linear, Program};
-use fewmul_core::{Problem, Proven};
 use serde::{Deserialize, Serialize};
 
 use crate::listing::{Listing, Operation};
@@ -170,9 +170,9 @@ impl Counts {
         Self::of_listing(&Listing::new(proven), fixed)
     }
 
-    /// The counts of the direct formula.
-    pub fn schoolbook(problem: &Problem) -> Self {
-        Self::of_listing(&Listing::direct(problem), None)
+    /// The counts of the direct formula for the same problem and rings.
+    pub fn schoolbook(proven: &Proven) -> Self {
+        Self::of_listing(&Listing::direct(proven.problem(), proven.holds().field()), None)
     }
 
     fn of_listing(listing: &Listing, fixed: Option<Operand>) -> Self {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use dashu_base::{Abs, Sign};
 use fewmul_core::problem::{Fold, Kind, NamedModulus};
 use fewmul_core::program::{Linear, Program, Step};
-use fewmul_core::{Problem, Proven, Rational, Scheme};
+use fewmul_core::{Problem, Proven, Rational, Ring, Scheme};
 use itertools::izip;
 
 use crate::Operand;
@@ -20,6 +20,7 @@ pub enum Operation {
     Add(usize, usize),
     Sub(usize, usize),
     Neg(usize),
+    /// A line times a constant that is not negative.
     Scale(usize, Rational),
     /// A line times the problem's named constant.
     Named(usize),
@@ -52,21 +53,25 @@ pub struct Listing {
     pub lines: Vec<Line>,
     /// The line of each entry of the result.
     pub outputs: Vec<usize>,
+    /// The field in which its constants are spelled.
+    field: Ring,
 }
 
 impl Listing {
     /// The scheme's program, or without one, its rows summed one by one.
     pub fn new(proven: &Proven) -> Self {
-        Self::of(proven.problem(), &crate::program_of(proven))
+        Self::of(proven.problem(), proven.holds().field(), &crate::program_of(proven))
     }
 
     /// The direct formula, with one product for each pair of entries.
-    pub fn direct(problem: &Problem) -> Self {
-        Self::of(problem, &Program::plain(&Scheme::schoolbook(problem), problem.dims()))
+    pub fn direct(problem: &Problem, field: Ring) -> Self {
+        let scheme = Scheme::schoolbook(problem);
+        let scheme = scheme.tidied(field).unwrap_or(scheme);
+        Self::of(problem, field, &Program::plain(&scheme, problem.dims()))
     }
 
-    fn of(problem: &Problem, program: &Program) -> Self {
-        let mut listing = Self { lines: Vec::new(), outputs: Vec::new() };
+    fn of(problem: &Problem, field: Ring, program: &Program) -> Self {
+        let mut listing = Self { lines: Vec::new(), outputs: Vec::new(), field };
         let [left, right] =
             [(&program.a, Operand::A), (&program.b, Operand::B)].map(|(side, of)| {
                 let inputs =
@@ -117,7 +122,15 @@ impl Listing {
                 &Step::Add(x, y) => Operation::Add(values[x], values[y]),
                 &Step::Sub(x, y) => Operation::Sub(values[x], values[y]),
                 &Step::Neg(x) => Operation::Neg(values[x]),
-                Step::Scale(x, factor) => Operation::Scale(values[*x], factor.clone()),
+                Step::Scale(x, factor) => {
+                    let factor = self.field.element(factor).unwrap_or_else(|| factor.clone());
+                    let scaled = Operation::Scale(values[*x], factor.clone().abs());
+                    if factor.sign() == Sign::Negative {
+                        Operation::Neg(self.push(scaled, of))
+                    } else {
+                        scaled
+                    }
+                }
             };
             values.push(self.push(operation, of));
         }
