@@ -72,8 +72,7 @@ impl fmt::Display for Accuracy {
 }
 
 fn growth_factor(scheme: &Scheme) -> f64 {
-    let norm = |form: &Form| form.values().map(|x| x.to_f64().value().powi(2)).sum::<f64>().sqrt();
-    scheme.products.iter().map(|product| product.iter().map(norm).product::<f64>()).sum()
+    scheme.to_floats().growth_factor()
 }
 
 /// The errors of a program and of the direct formula, in the type that `round` converts to.

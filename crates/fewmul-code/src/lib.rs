@@ -15,7 +15,7 @@ use fewmul_core::program::Program;
 
 pub use accuracy::{Accuracy, Errors, Steadiest};
 pub use costs::{CostError, Costs, Counts, Operand};
-pub use emit::{EmitError, Extras, Language, emit};
+pub use emit::{EmitError, Extras, Language, emit, formulas};
 
 /// The scheme's program, or without one, its rows summed one by one.
 fn program_of(proven: &Proven) -> Cow<'_, Program> {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use dashu_base::{Abs, Sign};
-use fewmul_core::problem::{Fold, Kind, NamedModulus};
+use fewmul_core::problem::{Fold, Kind};
 use fewmul_core::program::{Linear, Program, Step};
 use fewmul_core::{Problem, Proven, Rational, Ring, Scheme};
 use itertools::izip;
@@ -60,17 +60,22 @@ pub struct Listing {
 impl Listing {
     /// The scheme's program, or without one, its rows summed one by one.
     pub fn new(proven: &Proven) -> Self {
-        Self::of(proven.problem(), proven.holds().field(), &crate::program_of(proven))
+        Self::unreduced(proven).reduced(proven.problem())
+    }
+
+    /// The same, up to the outputs of the problem's tensor: a named constant does not come in.
+    pub fn unreduced(proven: &Proven) -> Self {
+        Self::of(proven.holds().field(), &crate::program_of(proven))
     }
 
     /// The direct formula, with one product for each pair of entries.
     pub fn direct(problem: &Problem, field: Ring) -> Self {
         let scheme = Scheme::schoolbook(problem);
         let scheme = scheme.tidied(field).unwrap_or(scheme);
-        Self::of(problem, field, &Program::plain(&scheme, problem.dims()))
+        Self::of(field, &Program::plain(&scheme, problem.dims())).reduced(problem)
     }
 
-    fn of(problem: &Problem, field: Ring, program: &Program) -> Self {
+    fn of(field: Ring, program: &Program) -> Self {
         let mut listing = Self { lines: Vec::new(), outputs: Vec::new(), field };
         let [left, right] =
             [(&program.a, Operand::A), (&program.b, Operand::B)].map(|(side, of)| {
@@ -82,14 +87,12 @@ impl Listing {
         let products = izip!(left, right).map(|(x, y)| listing.push(Operation::Mul(x, y), None));
         let products = products.collect();
         listing.outputs = listing.append(&program.c, products, None);
-        if let Kind::NamedMod(modulus) = problem.kind() {
-            listing.reduce(modulus);
-        }
         listing
     }
 
-    /// Folds the high terms of a product of polynomials back.
-    fn reduce(&mut self, modulus: &NamedModulus) {
+    /// For a modulus with a named constant, folds the high terms of the product back.
+    fn reduced(mut self, problem: &Problem) -> Self {
+        let Kind::NamedMod(modulus) = problem.kind() else { return self };
         let mut known = HashMap::new();
         for target in (0..self.outputs.len()).rev() {
             for Fold { source, power, weight } in modulus.folds(target) {
@@ -108,6 +111,7 @@ impl Listing {
             }
         }
         self.outputs.truncate(modulus.degree());
+        self
     }
 
     fn push(&mut self, operation: Operation, operand: Option<Operand>) -> usize {

@@ -1,7 +1,10 @@
 //! A solution in words and formulas.
 
+use std::fmt::Write;
+
+use fewmul_code::{Accuracy, Costs, Counts, Operand};
 use fewmul_core::formats::text;
-use fewmul_core::{Solution, records};
+use fewmul_core::{Proven, Solution, records};
 
 /// One line that says what a solution is and where it holds.
 pub fn headline(solution: &Solution) -> String {
@@ -37,4 +40,23 @@ pub fn describe(solution: &Solution) -> String {
         comments += &format!("; best known exact rank: {} ({})", record.rank, record.source);
     }
     comments + "\n" + &text::write(solution)
+}
+
+/// The scheme's program, after comments that set its counts and its errors beside schoolbook's.
+pub fn describe_program(proven: &Proven, costs: Option<&Costs>) -> String {
+    let mut comments = format!("# {}\n", headline(&Solution::Exact(proven.clone())));
+    let fixed = Operand::fixed_in(proven);
+    let own = Counts::of(proven, fixed);
+    for (name, counts) in [("program:   ", own), ("schoolbook:", Counts::schoolbook(proven))] {
+        let cost = costs.map(|costs| format!("; cost {}", costs.total(&counts) as f32));
+        let _ = writeln!(comments, "# {name} {counts}{}", cost.unwrap_or_default());
+    }
+    if let Some(fixed) = fixed {
+        let _ =
+            writeln!(comments, "# {fixed} is fixed: what depends on it alone is done beforehand");
+    }
+    if let Some(errors) = Accuracy::measure(proven) {
+        let _ = writeln!(comments, "# rounding error: {errors}");
+    }
+    comments + &fewmul_code::formulas(proven)
 }

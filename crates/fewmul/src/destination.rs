@@ -4,16 +4,17 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use fewmul_core::Solution;
+use fewmul_core::{Proven, Solution};
 use tempfile::NamedTempFile;
 
-use crate::{Error, Reading, load_solution};
+use crate::{Aim, Error, Reading, load_solution};
 
 /// A path that was found to be writable, and the file written for it so far.
 #[derive(Debug)]
 pub struct Destination {
     path: PathBuf,
     written: Option<PathBuf>,
+    aim: Option<Aim>,
 }
 
 impl Destination {
@@ -38,7 +39,12 @@ impl Destination {
             staged(&path, b"").map(|_| path)
         };
         let path = resolve().map_err(|source| Error::Write { path: path.to_owned(), source })?;
-        Ok(Self { path, written: None })
+        Ok(Self { path, written: None, aim: None })
+    }
+
+    /// Judges the program that is there, against what is saved, by `aim`.
+    pub fn judging_by(self, aim: Option<Aim>) -> Self {
+        Self { aim, ..self }
     }
 
     /// The path that was asked for, with a link resolved.
@@ -88,10 +94,22 @@ impl Destination {
     }
 
     fn holds_better_than(&self, solution: &Solution) -> bool {
-        load_solution(&self.path, &Reading::default()).is_ok_and(|old| {
-            old.problem().is_same_map(solution.problem())
-                && old.is_better_than(solution, solution.ring())
-        })
+        let Ok(old) = load_solution(&self.path, &Reading::default()) else { return false };
+        let has_programs = |pair: [&Proven; 2]| pair.iter().any(|one| one.program().is_some());
+        match (&old, solution) {
+            _ if !old.problem().is_same_map(solution.problem()) => false,
+            (Solution::Exact(held), Solution::Exact(new))
+                if old.answers(new.ring()) && has_programs([held, new]) =>
+            {
+                // With no aim of its own, a search is after a lower rank and nothing else.
+                let is_cheaper = match self.aim {
+                    Some(aim) => aim.prefers(held, new),
+                    None => held.rank() == new.rank() && held.program().is_some(),
+                };
+                held.rank() < new.rank() || is_cheaper
+            }
+            _ => old.is_better_than(solution, solution.ring()),
+        }
     }
 }
 

@@ -20,6 +20,9 @@ pub enum Error {
     /// The method cannot take the task.
     #[error(transparent)]
     Task(#[from] TaskError),
+    /// The language cannot hold the scheme.
+    #[error(transparent)]
+    Emit(#[from] fewmul_code::EmitError),
     /// The request contradicts itself or passes a limit.
     #[error("{0}")]
     Request(String),

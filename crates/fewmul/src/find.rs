@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use fewmul_code::{Costs, Operand};
 use fewmul_core::{Problem, Proven, Ring, bounds, limits};
 use fewmul_driver::settings::Overrides;
 use fewmul_driver::{Budget, Cancel, Goal, Journal, Link, Place, Progress, Runner, Seed};
@@ -13,7 +14,7 @@ use fewmul_search::{BoxedSearch, Find, Method, Task, TaskError, device};
 use crate::folder::Manifest;
 use crate::keeper::Keeper;
 use crate::run_directory::{RunDirectory, RunSettings};
-use crate::{Device, Error, Outcome};
+use crate::{Device, Error, Outcome, cheapest};
 
 /// The time that a search gets unless the request says otherwise.
 pub const DEFAULT_TIME: Duration = Duration::from_secs(60);
@@ -32,6 +33,10 @@ pub struct Request {
     pub ring: Ring,
     /// Schemes for the problem to continue from.
     pub starts: Vec<Proven>,
+    /// Prices. With them and no rank, the result is the cheapest program among all ranks.
+    pub costs: Option<Costs>,
+    /// An operand that is known beforehand. The result then has a program that exploits it.
+    pub fixed: Option<Operand>,
     /// How to search.
     pub method: Method,
     /// A variant of the method.
@@ -84,6 +89,8 @@ impl Request {
             rank: None,
             ring: Ring::Z,
             starts: Vec::new(),
+            costs: None,
+            fixed: None,
             method: Method::default(),
             preset: None,
             settings: Vec::new(),
@@ -114,17 +121,12 @@ impl Request {
         if rank.is_some_and(|rank| !(1..=limits::RANK).contains(&rank)) {
             return Err(Error::Request(format!("the rank must be from 1 to {}", limits::RANK)));
         }
-        let all_cores = || std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
-        let threads = self.threads.unwrap_or_else(all_cores);
-        if threads.get() > THREAD_LIMIT {
-            return Err(Error::Request(format!("the limit on threads is {THREAD_LIMIT}")));
+        if ring == Ring::R && self.aim().is_some() {
+            return Err(Error::Request("costs are for proven schemes; use the ring q".into()));
         }
         let earlier = self.run.as_deref().map(RunSettings::read).transpose()?.flatten();
-        // A drawn seed is short enough to retype, and to survive a reader that holds it as a float.
-        let seed = self
-            .seed
-            .or(earlier.map(|run| run.seed))
-            .unwrap_or_else(|| rand::random::<u32>().into());
+        let (seed, threads) =
+            seed_and_threads(self.seed.or(earlier.map(|run| run.seed)), self.threads)?;
         let overrides = Overrides::parse(&self.settings).map_err(TaskError::from)?;
         let device = self.device.open().map_err(TaskError::from)?;
         let task = Task {
@@ -189,6 +191,20 @@ impl Request {
     }
 }
 
+/// The seed, drawn if unset, and the number of threads, all cores if unset.
+pub(crate) fn seed_and_threads(
+    seed: Option<u64>,
+    threads: Option<NonZeroUsize>,
+) -> Result<(u64, NonZeroUsize), Error> {
+    let all_cores = || std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
+    let threads = threads.unwrap_or_else(all_cores);
+    if threads.get() > THREAD_LIMIT {
+        return Err(Error::Request(format!("the limit on threads is {THREAD_LIMIT}")));
+    }
+    // A drawn seed is short enough to retype, and to survive a reader that holds it as a float.
+    Ok((seed.unwrap_or_else(|| rand::random::<u32>().into()), threads))
+}
+
 impl Prepared {
     /// The seed that the search will use.
     pub fn seed(&self) -> u64 {
@@ -212,15 +228,30 @@ impl Prepared {
 
     /// Searches until the goal, a budget or `cancel` ends it. The best result is always kept.
     pub fn run(
-        mut self,
+        self,
         cancel: &Cancel,
         mut listener: impl FnMut(Update<'_>) + Send,
     ) -> Result<Outcome, Error> {
+        let request = self.request.clone();
+        match request.aim() {
+            Some(aim) => cheapest::run(request, aim, self, cancel, &mut listener),
+            None => self.search(request.time, request.steps, cancel, &mut listener),
+        }
+    }
+
+    /// The search for a scheme alone, within this budget.
+    pub(crate) fn search(
+        mut self,
+        time: Option<Duration>,
+        steps: Option<u64>,
+        cancel: &Cancel,
+        listener: &mut (dyn FnMut(Update<'_>) + Send),
+    ) -> Result<Outcome, Error> {
         let request = self.request;
-        let open_ended = request.rank.is_none() && request.time.is_none();
+        let open_ended = request.rank.is_none() && time.is_none();
         let budget = Budget {
-            time: Some(request.time.unwrap_or(DEFAULT_TIME)),
-            steps: request.steps,
+            time: Some(time.unwrap_or(DEFAULT_TIME)),
+            steps,
             patience: open_ended.then_some(PATIENCE * self.threads.get() as u64),
         };
         let runner = Runner::new(budget, self.threads, cancel.clone()).map_err(Error::Threads)?;

@@ -10,6 +10,7 @@
 //! # Ok::<(), fewmul::Error>(())
 //! ```
 
+mod cheapest;
 pub mod compare;
 mod convert;
 mod describe;
@@ -20,16 +21,19 @@ mod find;
 mod folder;
 mod keeper;
 mod load;
+mod optimize;
 mod outcome;
 pub mod report;
 mod run_directory;
 mod summary;
 mod verify;
 
-pub use describe::{describe, headline};
+pub use describe::{describe, describe_program, headline};
 pub use destination::Destination;
 pub use device::Device;
 pub use error::Error;
+pub use fewmul_code::minimise::Freedom;
+pub use fewmul_code::{Accuracy, Costs, Counts, Extras, Language, Operand};
 pub use fewmul_core::formats::{self, Claim, Reading};
 pub use fewmul_core::problem;
 pub use fewmul_core::{Approximation, Holds, Problem, Proven, Ring, Scheme, Solution};
@@ -37,5 +41,6 @@ pub use fewmul_driver::{Cancel, Link, Progress, StopReason};
 pub use fewmul_search::{CATALOGUE, Find, Method};
 pub use find::{DEFAULT_TIME, Prepared, Request, Update};
 pub use load::{load, load_all, load_problem, load_solution};
+pub use optimize::{Aim, OPTIMIZING_TIME, Optimization, Optimized, emit, exact, with_program};
 pub use outcome::{Outcome, Status};
 pub use verify::{Checked, Verdict, verify};

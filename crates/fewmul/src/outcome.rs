@@ -9,6 +9,7 @@ use fewmul_search::Find;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
+use crate::optimize::add_figures;
 use crate::{Error, Request};
 
 /// What kind of result a search has.
@@ -81,6 +82,9 @@ impl Outcome {
         for (name, value) in self.best.iter().flat_map(|best| &best.measures) {
             object[name] = json!(value);
         }
+        if let Some(proven) = self.priced() {
+            add_figures(&mut object, proven, self.request.costs.as_ref());
+        }
         match solution {
             Some(Solution::Exact(proven)) => object["holds"] = proven.holds().to_string().into(),
             Some(Solution::Approximate(near)) => {
@@ -103,6 +107,7 @@ impl Request {
             ("method", json!(self.method.to_string())),
             ("preset", json!(self.preset)),
             ("settings", if self.settings.is_empty() { Value::Null } else { json!(self.settings) }),
+            ("costs", json!(self.aim().map(|aim| aim.costs))),
             ("origin", json!(find.origin)),
             ("seed", json!(seed)),
             ("threads", json!(threads)),

@@ -69,8 +69,16 @@ pub struct Checked {
 
 impl Checked {
     /// Checks a claim that was read from `path`.
-    pub fn new(path: &Path, claim: Claim) -> Self {
-        Self { path: path.to_owned(), verdict: verify(&claim), claim }
+    pub fn new(path: &Path, mut claim: Claim) -> Self {
+        let verdict = verify(&claim);
+        if let (Verdict::Checked(Solution::Exact(proven)), Some(program)) =
+            (&verdict, &claim.program)
+            && let Err(error) = proven.clone().with_program(program.clone())
+        {
+            claim.notes.push(format!("{error}, so it is ignored"));
+            claim.program = None;
+        }
+        Self { path: path.to_owned(), verdict, claim }
     }
 
     /// Checks every claim of a file, on all cores.
@@ -100,6 +108,9 @@ impl Checked {
     }
 
     fn with_own_program(&self, proven: &Proven) -> Option<Proven> {
+        if let Some(program) = &self.claim.program {
+            return proven.clone().with_program(program.clone()).ok();
+        }
         let size = |program: &Program| (program.additions(), program.scalings());
         let own = self.claim.listing.as_ref()?.program().ok()?;
         let plain = Program::plain(proven.scheme(), proven.problem().dims());

@@ -46,6 +46,12 @@ impl Function {
         )
     }
 
+    /// The statements alone, with an empty line between paragraphs.
+    pub fn lines(&self) -> String {
+        let line = |Statement { name, value }: &Statement| format!("{name} = {value}\n");
+        self.paragraphs.iter().map(|paragraph| paragraph.iter().map(line).join("")).join("\n")
+    }
+
     /// From the fixed operand to its factors, and from those and the other operand to the result.
     /// `None` if there is nothing to precompute.
     pub fn halves(

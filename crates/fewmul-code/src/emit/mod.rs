@@ -10,6 +10,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use dashu_base::UnsignedAbs;
+use fewmul_core::formats::text;
 use fewmul_core::problem::Kind;
 use fewmul_core::{Holds, Problem, Proven};
 use itertools::Itertools;
@@ -157,6 +158,13 @@ pub fn emit(proven: &Proven, language: Language, extras: Extras) -> Result<Strin
         ..functions
     };
     Ok(render(language, context))
+}
+
+/// The scheme's program as formulas that `verify` reads back.
+pub fn formulas(proven: &Proven) -> String {
+    text::framed(proven.problem(), proven.ring(), |names| {
+        Function::whole(&Listing::unreduced(proven), &Names::verbatim(names), Syntax::Text).lines()
+    })
 }
 
 fn render(language: Language, context: Value) -> String {

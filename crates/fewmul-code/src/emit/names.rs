@@ -51,6 +51,12 @@ impl Names {
         names
     }
 
+    /// These very names, for formulas in which `s_1` and `s1` are one variable.
+    pub fn verbatim(entries: &[Vec<String>; 3]) -> Self {
+        let taken = entries.iter().flatten().map(|name| plain(name).replace('_', "")).collect();
+        Self { entries: entries.clone(), constant: None, taken }
+    }
+
     /// `wish`, or if that is taken, `wish` with a number.
     pub fn fresh(&mut self, wish: &str) -> String {
         let numbered = (2..).map(|number| format!("{}_{number}", wish.trim_end_matches('_')));

@@ -14,6 +14,8 @@ pub enum Syntax {
     CBlocks,
     Python,
     Latex,
+    /// Plain formulas.
+    Text,
 }
 
 /// How tightly an expression holds together.
@@ -104,10 +106,12 @@ impl Syntax {
                 Expression::atom(format!("{inner}.times_fraction({numerator}, {denominator})"))
             }
             (Self::Python, true) => product(format!("{outer} * {numerator}")),
-            (Self::Python, false) if numerator.is_one() => {
+            (Self::Text, true) => product(format!("{numerator}*{inner}")),
+            (Self::Python | Self::Text, false) if numerator.is_one() => {
                 product(format!("{outer} / {denominator}"))
             }
             (Self::Python, false) => product(format!("{outer} * {numerator} / {denominator}")),
+            (Self::Text, false) => product(format!("{numerator}*{inner} / {denominator}")),
             (Self::Latex, true) => product(format!(r"{numerator}\,{inner}")),
             (Self::Latex, false) => {
                 product(format!(r"\tfrac{{{numerator}}}{{{denominator}}}\,{inner}"))

@@ -1,6 +1,7 @@
 //! What a file says.
 
 use crate::listing::Listing;
+use crate::program::Program;
 use crate::{Problem, Ring, Scheme, Symbolic};
 
 /// A scheme from a file. Nothing in it has been checked against the problem yet.
@@ -14,6 +15,8 @@ pub struct Claim {
     pub coefficients: Coefficients,
     /// The scheme with its intermediate sums, if the format has any.
     pub listing: Option<Listing>,
+    /// The optimised program of a native file.
+    pub program: Option<Program>,
     /// What the file calls the entries of a, b and c.
     pub names: Option<[Vec<String>; 3]>,
     /// The scheme's name or number, in a file that has several.
@@ -43,6 +46,7 @@ impl Claim {
             ring,
             coefficients,
             listing: None,
+            program: None,
             names: None,
             member: None,
             notes: vec![],

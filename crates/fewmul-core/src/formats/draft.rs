@@ -10,6 +10,7 @@ use super::{Claim, Coefficients, Reading, file_name, implied, transposed};
 use crate::form::common_denominator;
 use crate::listing::{Listing, Side};
 use crate::problem::{Kind, ProblemError};
+use crate::program::Program;
 use crate::{Form, Number, Problem, Rational, Ring, Scheme, Symbolic, limits};
 
 pub(super) struct Draft {
@@ -20,6 +21,7 @@ pub(super) struct Draft {
     pub dims: [usize; 3],
     pub coefficients: Coefficients,
     pub listing: Option<Listing>,
+    pub program: Option<Program>,
     pub names: Option<[Vec<String>; 3]>,
     pub member: Option<String>,
     pub notes: Vec<String>,
@@ -48,7 +50,17 @@ impl Draft {
 
     pub fn new(dims: [usize; 3], coefficients: Coefficients) -> Self {
         let (problem, ring, listing, names, member) = (None, None, None, None, None);
-        Self { problem, ring, dims, coefficients, listing, names, member, notes: Vec::new() }
+        Self {
+            problem,
+            ring,
+            dims,
+            coefficients,
+            listing,
+            program: None,
+            names,
+            member,
+            notes: Vec::new(),
+        }
     }
 
     /// From the rows of U, V and W.
@@ -123,7 +135,7 @@ impl Draft {
 
     /// Settles the problem and the ring: by the options, else the content, else the file's name.
     pub fn settle(self, file: &str, reading: &Reading) -> Result<Claim> {
-        let Self { dims, coefficients, listing, names, member, notes, .. } = self;
+        let Self { dims, coefficients, listing, program, names, member, notes, .. } = self;
         let is_integral = || match &coefficients {
             Coefficients::Exact(scheme) => scheme.coefficients().all(Rational::is_int),
             _ => false,
@@ -147,7 +159,7 @@ impl Draft {
         };
         let fits = problem.dims() == dims;
         let (listing, names) = (listing.filter(|_| fits), names.filter(|_| fits));
-        Ok(Claim { problem, ring, coefficients, listing, names, member, notes })
+        Ok(Claim { problem, ring, coefficients, listing, program, names, member, notes })
     }
 }
 

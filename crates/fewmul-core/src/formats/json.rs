@@ -12,6 +12,7 @@ use super::arithmetic::Arithmetic;
 use super::draft::check_rank;
 use super::{Claim, Coefficients};
 use crate::problem::{Kind, ProblemError};
+use crate::program::Program;
 use crate::{Form, Problem, Rational, Ring, Scalar, Scheme, Solution, Term, limits};
 
 /// The value of the `format` key.
@@ -51,6 +52,13 @@ pub fn write(solution: &Solution, provenance: &Map<String, Value>) -> String {
     match solution {
         Solution::Exact(proven) => write_rows(&mut text, problem, proven.scheme(), exact_value),
         Solution::Approximate(near) => write_rows(&mut text, problem, near.scheme(), |x| json!(x)),
+    }
+    if let Solution::Exact(proven) = solution
+        && let Some(program) = proven.program()
+    {
+        let side = |(key, side)| format!("    \"{key}\": {}", json!(side));
+        let sides = ["a", "b", "c"].into_iter().zip(program.sides()).map(side);
+        let _ = write!(text, ",\n  \"program\": {{\n{}\n  }}", sides.format(",\n"));
     }
     text + "\n}\n"
 }
@@ -105,6 +113,7 @@ pub fn read(text: &str) -> Result<Claim, JsonError> {
         #[serde(borrow)]
         problem: &'a RawValue,
         ring: Option<Ring>,
+        program: Option<Program>,
     }
     let header: Header = serde_json::from_str(text)?;
     if header.format != FORMAT {
@@ -116,7 +125,7 @@ pub fn read(text: &str) -> Result<Claim, JsonError> {
         Ring::R => Coefficients::Float(read_rows::<f64>(text, &problem)?),
         _ => Coefficients::Exact(read_rows::<Exact>(text, &problem)?),
     };
-    Ok(Claim::new(problem, ring, coefficients))
+    Ok(Claim { program: header.program, ..Claim::new(problem, ring, coefficients) })
 }
 
 fn read_problem(value: &RawValue) -> Result<Problem, JsonError> {

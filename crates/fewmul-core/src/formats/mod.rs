@@ -171,9 +171,9 @@ fn is_json(text: &str) -> bool {
 }
 
 fn native(text: &str) -> Result<Draft> {
-    let Claim { problem, ring, coefficients, .. } = json::read(text)?;
+    let Claim { problem, ring, coefficients, program, .. } = json::read(text)?;
     let draft = Draft::new(problem.dims(), coefficients);
-    Ok(Draft { problem: Some(problem), ring: Some(ring), ..draft })
+    Ok(Draft { problem: Some(problem), ring: Some(ring), program, ..draft })
 }
 
 /// The scheme with each row of W, a matrix of these rows and columns, transposed.

@@ -33,12 +33,22 @@ fn document<C: Scalar>(
     scheme: &Scheme<C>,
     spell: Spell<C>,
 ) -> String {
+    framed(problem, ring, |names| formulas(names, scheme, spell))
+}
+
+/// The formulas that `body` writes with the names that it is given, amid the lines that make them
+/// a file.
+pub fn framed(
+    problem: &Problem,
+    ring: Ring,
+    body: impl FnOnce(&[Vec<String>; 3]) -> String,
+) -> String {
     let names = readable_names(problem);
     let mut text = match problem.kind() {
         Kind::Custom(_) => definition(problem, &names),
         _ => format!("problem: {problem}\n"),
     };
-    let _ = write!(text, "ring: {ring}\n\n{}", formulas(&names, scheme, spell));
+    let _ = write!(text, "ring: {ring}\n\n{}", body(&names));
     if let Kind::NamedMod(modulus) = problem.kind() {
         let lines = modulus.formulas().join("\n#   ");
         let _ = writeln!(text, "\n# Reduced, for any {}:\n#   {lines}", modulus.name());

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::Path;
 
 use fewmul::Error;
 
@@ -38,6 +39,12 @@ pub fn write(bytes: &[u8]) -> Result<(), Error> {
 /// Tells the user something that is not a result.
 pub fn note(message: impl Display) {
     let _ = writeln!(io::stderr(), "{message}");
+}
+
+/// Says where a result went, and if that is not where it was `asked` to go, the `reason`.
+pub fn saved(path: &Path, asked: &Path, reason: &str) {
+    let why = format!(", because {} {reason}", asked.display());
+    note(format_args!("saved to {}{}", path.display(), if path == asked { "" } else { &why }));
 }
 
 pub fn refuse(error: &Error) -> Exit {

@@ -13,6 +13,7 @@ use itertools::Itertools;
 
 use crate::cluster;
 use crate::console::{self, Exit};
+use crate::cost_args::CostArguments;
 use crate::progress::Meter;
 use crate::search_args::{SearchArguments, cancel_on_signal};
 
@@ -39,6 +40,8 @@ pub struct Arguments {
     /// Change one of the method's settings
     #[arg(long = "set", value_name = "KEY=VALUE")]
     settings: Vec<String>,
+    #[command(flatten)]
+    costs: CostArguments,
     #[command(flatten)]
     search: SearchArguments,
     /// cpu, or gpu in a build with that feature
@@ -89,6 +92,8 @@ pub fn run(arguments: Arguments, as_json: bool) -> Result<Exit, Error> {
         rank: arguments.rank,
         ring: arguments.ring.parse()?,
         starts: Vec::new(),
+        costs: arguments.costs.costs,
+        fixed: arguments.costs.fixed,
         method: arguments.method.parse()?,
         preset: arguments.preset,
         settings: arguments.settings,
@@ -104,7 +109,8 @@ pub fn run(arguments: Arguments, as_json: bool) -> Result<Exit, Error> {
         return outcome.failure.map_or(Ok(Exit::Done), Err);
     }
     let cancel = cancel_on_signal();
-    let mut destination = arguments.out.as_deref().map(Destination::new).transpose()?;
+    let destination = arguments.out.as_deref().map(Destination::new).transpose()?;
+    let mut destination = destination.map(|destination| destination.judging_by(request.aim()));
     let prepared = match request.clone().prepare_in(link) {
         Err(error @ Error::BelowBound { .. }) => return impossible(&request, &error, as_json),
         other => other?,
@@ -142,7 +148,7 @@ pub fn run(arguments: Arguments, as_json: bool) -> Result<Exit, Error> {
     drop(meter);
 
     let saved = destination.as_mut().zip(outcome.best.as_ref()).map(|(to, best)| save(to, best));
-    let formulas = outcome.best.as_ref().map(|best| fewmul::describe(&best.solution));
+    let formulas = outcome.describe();
     match (as_json, &formulas) {
         (true, _) => console::print(outcome.to_json())?,
         (false, Some(formulas)) => console::print(formulas)?,
@@ -153,19 +159,12 @@ pub fn run(arguments: Arguments, as_json: bool) -> Result<Exit, Error> {
     }
     console::note(conclusion(&outcome));
     match saved.zip(destination) {
-        Some((Ok(path), asked)) if path == asked.path() => {
-            console::note(format_args!("saved to {}", path.display()));
+        Some((Ok(path), asked)) => {
+            let is_success = outcome.is_success();
+            let reason =
+                if is_success { "holds a better scheme" } else { "exists and this is a miss" };
+            console::saved(&path, asked.path(), reason);
         }
-        Some((Ok(path), asked)) => console::note(format_args!(
-            "saved to {}, because {} {}",
-            path.display(),
-            asked.path().display(),
-            if outcome.is_success() {
-                "holds a better scheme"
-            } else {
-                "exists and this is a miss"
-            }
-        )),
         Some((Err(error), _)) => {
             formulas.filter(|_| as_json).into_iter().for_each(console::note);
             return Err(error);

@@ -4,8 +4,11 @@ mod cluster;
 mod compare;
 mod console;
 mod convert;
+mod cost_args;
+mod emit;
 mod find;
 mod input;
+mod optimize;
 mod progress;
 mod report;
 mod search_args;
@@ -37,6 +40,10 @@ enum Command {
     Show(show::Arguments),
     /// Write a scheme in another format
     Convert(convert::Arguments),
+    /// Find a program with fewer additions, a lower cost or smaller rounding errors
+    Optimize(optimize::Arguments),
+    /// Write a scheme as Rust, C, Python, LaTeX or OpenQASM
+    Emit(emit::Arguments),
     /// Run methods and settings over many seeds at an equal budget
     Compare(compare::Arguments),
     /// Write one HTML page with the plots of runs and comparisons
@@ -50,6 +57,8 @@ fn main() -> ExitCode {
         Command::Verify(arguments) => verify::run(&arguments, json),
         Command::Show(arguments) => show::run(&arguments, json),
         Command::Convert(arguments) => convert::run(&arguments, json),
+        Command::Optimize(arguments) => optimize::run(&arguments, json),
+        Command::Emit(arguments) => emit::run(&arguments, json),
         Command::Compare(arguments) => compare::run(arguments, json),
         Command::Report(arguments) => report::run(&arguments, json),
     };

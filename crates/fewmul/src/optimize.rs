@@ -1,0 +1,248 @@
+//! Asking for the cheapest program for a scheme, and for its code.
+
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use fewmul_code::minimise::{Cheapest, Freedom, Plan};
+use fewmul_code::{Accuracy, Costs, Counts, Extras, Language, Operand, Steadiest};
+use fewmul_core::formats::json::problem_value;
+use fewmul_core::{Proven, Ring, Solution};
+use fewmul_driver::{Budget, Cancel, Progress, Runner, Seed, StopReason};
+use serde_json::{Map, Value, json};
+
+use crate::Error;
+use crate::find::seed_and_threads;
+
+/// The time that [`Optimization::run`] takes at most, unless it is told otherwise.
+pub const OPTIMIZING_TIME: Duration = Duration::from_secs(10);
+/// Effort without a gain after which a run with no set time has stalled, for the square of the rank.
+const PATIENCE: u64 = 6_000_000;
+/// The steps that a scheme gets on its way to code, in all and for each product.
+const BRIEF_STEPS: (u64, u64) = (400_000, 5000);
+
+/// What makes one program better than another.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Aim {
+    /// The prices, and the operand that is free.
+    pub costs: Costs,
+    /// Whether a lower growth factor comes before a lower cost.
+    pub accuracy: bool,
+}
+
+impl Aim {
+    /// Whether `first` is strictly better than `second`.
+    pub fn prefers(&self, first: &Proven, second: &Proven) -> bool {
+        let is_steadier = |first, second| self.accuracy && Steadiest::prefers(first, second);
+        is_steadier(first, second)
+            || !is_steadier(second, first) && self.costs.prefers(first, second)
+    }
+}
+
+/// A scheme to find a better program for, and how.
+#[derive(Clone, Debug)]
+pub struct Optimization {
+    /// The scheme, with its own program if it has one. The result is never worse.
+    pub scheme: Proven,
+    /// What to minimise.
+    pub aim: Aim,
+    /// What may change.
+    pub freedom: Freedom,
+    /// Whether, for accuracy, the result may divide by 2 although the scheme does not.
+    pub may_halve: bool,
+    /// The time allowed. If unset, [`OPTIMIZING_TIME`] or until the search stalls.
+    pub time: Option<Duration>,
+    /// The steps allowed. A step is one exchange of values, or for accuracy, one move.
+    pub steps: Option<u64>,
+    /// The seed; drawn at random if unset.
+    pub seed: Option<u64>,
+    /// The number of threads; all cores if unset.
+    pub threads: Option<NonZeroUsize>,
+}
+
+/// A finished optimization.
+#[derive(Clone, Debug)]
+pub struct Optimized {
+    /// What was asked.
+    pub request: Optimization,
+    /// The best scheme, with its program.
+    pub best: Proven,
+    /// Why the search ended.
+    pub stop: StopReason,
+    /// The time and work that it took.
+    pub progress: Progress,
+}
+
+/// The proven scheme of a solution, for the commands that need one.
+pub fn exact(solution: Solution) -> Result<Proven, Error> {
+    match solution {
+        Solution::Exact(proven) => Ok(proven),
+        Solution::Approximate(_) => Err(Error::Request(
+            "the scheme is approximate, and programs are made from proven schemes only".into(),
+        )),
+    }
+}
+
+impl Optimization {
+    /// The fewest operations at the scheme's rank, with the operand that it has fixed.
+    pub fn new(scheme: Proven) -> Self {
+        let costs = Costs { fixed: Operand::fixed_in(&scheme), ..Costs::default() };
+        Self {
+            scheme,
+            aim: Aim { costs, accuracy: false },
+            freedom: Freedom::Scheme,
+            may_halve: false,
+            time: None,
+            steps: None,
+            seed: None,
+            threads: None,
+        }
+    }
+
+    /// Checks the request, and draws its seed and counts its threads if they are unset.
+    pub fn settled(self) -> Result<Self, Error> {
+        let refuse = |reason: &str| Err(Error::Request(reason.into()));
+        if self.aim.accuracy && self.freedom == Freedom::Program {
+            return refuse("the growth factor is the scheme's, so it cannot fall if that is kept");
+        }
+        if self.aim.accuracy && matches!(self.scheme.ring(), Ring::Gf(_)) {
+            return refuse("a scheme over a finite field has no rounding errors to reduce");
+        }
+        let (seed, threads) = seed_and_threads(self.seed, self.threads)?;
+        Ok(Self { seed: Some(seed), threads: Some(threads), ..self })
+    }
+
+    /// Searches until a budget or `cancel` ends it. After each round, `listener` hears the progress,
+    /// the best scheme, and whether that is new.
+    pub fn run(
+        self,
+        cancel: &Cancel,
+        listener: impl FnMut(&Progress, &Proven, bool) + Send,
+    ) -> Result<Optimized, Error> {
+        let may_stall = self.time.is_none() && self.steps.is_none();
+        self.run_until(may_stall, cancel, listener)
+    }
+
+    pub(crate) fn run_until(
+        self,
+        may_stall: bool,
+        cancel: &Cancel,
+        mut listener: impl FnMut(&Progress, &Proven, bool) + Send,
+    ) -> Result<Optimized, Error> {
+        let request = self.settled()?;
+        let (seed, threads) = seed_and_threads(request.seed, request.threads)?;
+        let time = request.time.unwrap_or(OPTIMIZING_TIME);
+        let patience = may_stall.then(|| PATIENCE * (request.scheme.rank() as u64 + 1).pow(2));
+        let runner = |time, steps| {
+            let budget = Budget { time: Some(time), steps, patience };
+            Runner::new(budget, threads, cancel.clone()).map_err(Error::Threads)
+        };
+
+        let (mut scheme, mut freedom) = (request.scheme.clone(), request.freedom);
+        let mut earlier = Progress::default();
+        if request.aim.accuracy {
+            let mut steadiest = Steadiest::new(scheme, request.may_halve);
+            let mut search = steadiest.search(Seed(seed).child(1), threads.get());
+            let runner = runner(time / 2, request.steps.map(|steps| steps / 2))?;
+            let summary = runner.run(&mut search, &mut steadiest, |event| {
+                listener(event.progress, event.goal.best(), event.improved);
+            });
+            (scheme, freedom, earlier) =
+                (steadiest.best().clone(), Freedom::Program, summary.progress);
+        }
+        let plan = Plan::new(scheme, request.aim.costs, freedom);
+        let (mut search, mut cheapest) =
+            (plan.search(Seed(seed), threads.get()), Cheapest::new(&plan));
+        let steps = request.steps.map(|steps| steps.saturating_sub(earlier.work.steps));
+        let summary = runner(time.saturating_sub(earlier.elapsed), steps)?.run(
+            &mut search,
+            &mut cheapest,
+            |event| {
+                listener(&after(&earlier, event.progress), event.goal.best(), event.improved);
+            },
+        );
+        let (best, progress) = (cheapest.best().clone(), after(&earlier, &summary.progress));
+        Ok(Optimized { request, best, stop: summary.stop, progress })
+    }
+
+    /// The keys of a scheme file that say how its program came about.
+    pub fn provenance(&self) -> Map<String, Value> {
+        let entries = [
+            ("version", json!(env!("CARGO_PKG_VERSION"))),
+            ("method", json!(if self.aim.accuracy { "optimize for accuracy" } else { "optimize" })),
+            ("costs", json!(self.aim.costs)),
+            ("seed", json!(self.seed)),
+            ("threads", json!(self.threads)),
+        ];
+        entries.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
+    }
+}
+
+/// The progress of a stage, counted on from that of the stages before it.
+pub(crate) fn after(earlier: &Progress, stage: &Progress) -> Progress {
+    let mut total = earlier.clone();
+    total.elapsed += stage.elapsed;
+    total.work.add(&stage.work);
+    total
+}
+
+impl Optimized {
+    /// The counts of the program that the scheme came with.
+    pub fn counts_before(&self) -> Counts {
+        Counts::of(&self.request.scheme, self.request.aim.costs.fixed)
+    }
+
+    /// The outcome as one JSON object.
+    pub fn to_json(&self) -> Value {
+        let mut object = json!({
+            "problem": problem_value(self.best.problem()),
+            "rank": self.best.rank(),
+            "ring": self.best.ring(),
+            "holds": self.best.holds().to_string(),
+            "additions_before": self.counts_before().additions,
+            "scalings_before": self.counts_before().scalings,
+            "seed": self.request.seed,
+            "threads": self.request.threads,
+            "seconds": self.progress.elapsed.as_secs_f64(),
+            "steps": self.progress.work.steps,
+            "counts": self.progress.work.counts,
+        });
+        add_figures(&mut object, &self.best, Some(&self.request.aim.costs));
+        object
+    }
+}
+
+/// Adds a program's counts, its rounding errors and schoolbook's counts to a JSON object.
+pub(crate) fn add_figures(object: &mut Value, proven: &Proven, costs: Option<&Costs>) {
+    let figures = |counts: Counts| {
+        let mut figures = json!(counts);
+        if let Some(costs) = costs {
+            figures["cost"] = json!(costs.total(&counts));
+        }
+        figures
+    };
+    if let Value::Object(own) = figures(Counts::of(proven, Operand::fixed_in(proven))) {
+        own.into_iter().for_each(|(key, value)| object[key] = value);
+    }
+    object["schoolbook"] = figures(Counts::schoolbook(proven));
+    object["accuracy"] = json!(Accuracy::measure(proven));
+}
+
+/// The scheme with a program: its own, unless it has none or `costs` are given. Then it is kept as
+/// it is and minimised briefly, with the same result on every run.
+pub fn with_program(scheme: Proven, costs: Option<Costs>) -> Result<Proven, Error> {
+    if scheme.program().is_some() && costs.is_none() {
+        return Ok(scheme);
+    }
+    let steps = Some(BRIEF_STEPS.0.min(BRIEF_STEPS.1 * scheme.rank() as u64));
+    let aim = Aim { costs: costs.unwrap_or_default(), accuracy: false };
+    let (freedom, seed, threads) = (Freedom::Program, Some(0), Some(NonZeroUsize::MIN));
+    let brief = Optimization { aim, freedom, steps, seed, threads, ..Optimization::new(scheme) };
+    Ok(brief.run(&Cancel::default(), |_, _, _| {})?.best)
+}
+
+/// The source code of the scheme, which is minimised briefly if it has no program.
+pub fn emit(scheme: Proven, language: Language, extras: Extras) -> Result<String, Error> {
+    // A circuit is laid out from the scheme alone.
+    let scheme = if language == Language::Qasm { scheme } else { with_program(scheme, None)? };
+    Ok(fewmul_code::emit(&scheme, language, extras)?)
+}
