@@ -49,7 +49,9 @@ struct Largest {
 
 impl Goal<u64> for Largest {
     fn offer(&mut self, find: u64) -> bool {
-        std::mem::replace(&mut self.best, self.best.max(find)) < find
+        let better = find > self.best;
+        self.best = self.best.max(find);
+        better
     }
 
     fn is_reached(&self) -> bool {

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use fewmul_core::equivalent;
 use fewmul_driver::settings::Setting;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -10,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::device::DeviceError;
 use crate::float::descent::DescentSettings;
 use crate::genetic::{kolen_bruce, memetic, oh_moon, paper};
-use crate::{BoxedSearch, Task, TaskError, auto, flip, ladder, network, numeric};
+use crate::{BoxedSearch, Task, TaskError, auto, flip, ladder, network, numeric, stand_in};
 
 /// A way to search.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -173,5 +174,15 @@ pub fn start(method: Method, preset: Option<&str>, task: &Task) -> Result<BoxedS
         let reason = "only auto, flip, genetic and numeric have kernels, and only without a preset";
         return Err(DeviceError::Unfit(reason.to_owned()).into());
     }
-    (entry.start)(&Task { overrides: task.overrides.over(entry.values)?, ..task.clone() })
+    let task = &Task { overrides: task.overrides.over(entry.values)?, ..task.clone() };
+    // Schemes to start from are for the map as it was typed, and only `auto` may know a problem.
+    let simpler = match method {
+        _ if !task.starts.is_empty() => None,
+        Method::Auto => equivalent::simplest(&task.problem, task.ring),
+        _ => equivalent::reduce(&task.problem, task.ring),
+    };
+    match simpler {
+        Some(simpler) => stand_in::start(task, simpler, entry.start),
+        None => (entry.start)(task),
+    }
 }

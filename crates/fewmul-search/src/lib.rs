@@ -18,6 +18,7 @@ mod numeric;
 mod packed;
 mod rounding;
 mod simd;
+mod stand_in;
 mod task;
 mod textbook;
 

@@ -279,16 +279,23 @@ mod tests {
 
     #[test]
     fn both_solvers_repair_a_disturbed_solution_and_leave_the_pins() {
-        let tensor = Tensor::scaled(&"2x2x2".parse().unwrap(), 8).unwrap();
+        let mut tensor = Tensor::scaled(&"2x2x3".parse().unwrap(), 5).unwrap();
+        let [a_len, b_len, c_len] = tensor.dims();
         for (seed, direct_up_to) in iproduct!(1..=5, [0, usize::MAX]) {
-            let mut factors = Factors::random(tensor.dims(), 8, 0.05, &mut Seed(seed).rng());
-            for (product, (index, _)) in tensor.terms.iter().enumerate() {
-                (0..3).for_each(|mode| factors.row_mut(mode, product)[index[mode]] += 1.0);
-            }
+            let rng = &mut Seed(seed).rng();
+            let [mut factors, noise] =
+                [1.0, 0.05].map(|size| Factors::random(tensor.dims(), 5, size, rng));
+            let planted = |index: [usize; 3]| {
+                let product =
+                    |t| (0..3).map(|mode| factors.row(mode, t)[index[mode]]).product::<f64>();
+                (index, (0..5).map(product).sum())
+            };
+            tensor.terms =
+                iproduct!(0..a_len, 0..b_len, 0..c_len).map(Into::into).map(planted).collect();
+            factors.values.iter_mut().zip(noise.values).for_each(|(value, shift)| *value += shift);
             let before = factors.clone();
             let fit = Fit { pinned: &[0, 5], direct_up_to, ..Fit::FINISH };
             assert!(minimise(&tensor, &mut factors, &fit, &mut 0) <= CONVERGED, "seed {seed}");
-            assert!(tensor.approximate(&factors, "").unwrap().solution.fitness() == 1.0);
             assert_eq!(
                 [factors.values[0], factors.values[5]],
                 [before.values[0], before.values[5]]

@@ -159,7 +159,7 @@ impl<R: Rules> Island<R> {
         }
         self.shown = *error;
         let mut factors = Factors::zeros(world.tensor.dims(), world.rank);
-        factors.values[..world.genome_len].copy_from_slice(genes);
+        factors.values[..world.genome_len].copy_from_slice(&genes[..world.genome_len]);
         judge.fit_outputs(&mut factors);
         factors.balance();
         report.finds.extend(world.tensor.approximate(&factors, R::NAME));

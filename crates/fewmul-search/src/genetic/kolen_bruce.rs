@@ -1,4 +1,8 @@
 //! Kolen and Bruce's algorithm, as the first paper describes it: the same fitness on ternary genes.
+//!
+//! An offspring is as old as its older parent. Age then belongs to a line of descent, and a line
+//! that has stopped improving gives way to one founded by immigrants. The generation in which the
+//! line began is kept after the genes.
 
 use fewmul_core::SOLVED_ERROR;
 use fewmul_driver::Work;
@@ -25,7 +29,7 @@ fewmul_driver::settings! {
         mutation_rate: f64 = 0.7, 0.0..=1.0;
         /// Added to the error, times the share of zeros in the matrix of products.
         sparsity_penalty: f64 = 0.1, 0.0..=1000.0;
-        /// Added to the error for each generation of age.
+        /// Added to the error for each generation since an individual's line began.
         age_penalty: f64 = 0.01, 0.0..=1000.0;
         /// Generations between migrations; 0 means never.
         migration_interval: u64 = 10, 0..=1000000000;
@@ -66,13 +70,15 @@ impl Rules for Settings {
         let Nursery { judge, brood, .. } = nursery;
         let founding = deme.generation == 0;
         let strangers = if founding { settings.population } else { settings.immigrants };
-        brood.extend((0..strangers).map(|_| ternary::random(world.genome_len, rng)));
+        let (len, now) = (world.genome_len, deme.generation as f64);
+        brood.extend((0..strangers).map(|_| [ternary::random(len, rng), vec![now]].concat()));
         for _ in 0..if founding { 0 } else { settings.offspring } {
             let parents = [(); 2].map(|()| &deme.population.roulette(rng).genes);
             let mut child = ternary::uniform_crossover(parents, rng);
             if rng.random_bool(settings.mutation_rate) {
-                ternary::mutate(&mut child, rng);
+                ternary::mutate(&mut child[..len], rng);
             }
+            child[len] = parents[0][len].min(parents[1][len]);
             brood.push(child);
         }
         work.steps += brood.len() as u64;
@@ -82,7 +88,10 @@ impl Rules for Settings {
         let errors = judge.errors(brood, false, SINGLE_ABOVE / 10.0);
         for (genes, &error) in brood.drain(..).zip(errors) {
             deme.note(&genes, error);
-            let cost = error + settings.sparsity_penalty * sparsity(world, &genes);
+            let age = (now - genes[len]).max(0.0);
+            let cost = error
+                + settings.sparsity_penalty * sparsity(world, &genes[..len])
+                + settings.age_penalty * age;
             deme.population.admit(Individual { genes, cost }, settings.admission(cost));
         }
     }

@@ -24,7 +24,7 @@ pub fn uniform_crossover([father, mother]: [&Genome; 2], rng: &mut Rng) -> Genom
 }
 
 /// Gives one gene one of its two other values.
-pub fn mutate(genes: &mut Genome, rng: &mut Rng) {
+pub fn mutate(genes: &mut [f64], rng: &mut Rng) {
     let at = rng.random_range(0..genes.len());
     genes[at] = (genes[at] + f64::from(rng.random_range(2..=3))) % 3.0 - 1.0;
 }

@@ -26,6 +26,9 @@ const NEARLY_RIGHT: f64 = 0.05;
 /// Unaided, a network must come this close before it is rounded.
 const RIGHT: f64 = 1e-6;
 
+/// A network in training is reported when it has cut the least error to this share.
+const WORTH_SHOWING: f64 = 0.9;
+
 /// What all schools share.
 pub struct Course {
     pub tensor: Tensor,
@@ -104,6 +107,12 @@ impl School {
     pub fn new(mut rng: Rng) -> Self {
         let cursor = rng.random::<u32>().into();
         Self { rng, cursor, pupils: Vec::new(), rounder: Rounder::default(), shown: f64::MAX }
+    }
+
+    /// The trained network with the least loss.
+    fn best_lane(&self) -> Option<usize> {
+        let trained = self.pupils.iter().enumerate().filter(|(_, pupil)| pupil.age > 0);
+        trained.min_by(|(_, a), (_, b)| a.loss.total_cmp(&b.loss)).map(|(lane, _)| lane)
     }
 
     /// Examines one network after a lesson, and replaces it if it is finished either way.
@@ -286,25 +295,26 @@ impl Worker for School {
         for (lane, pupil) in self.pupils.iter_mut().enumerate() {
             ensemble.store(lane, &mut pupil.network);
         }
-        // Until a network has been examined, one in training is the best there is.
-        if self.shown == f64::MAX && report.finds.is_empty() && self.pupils[0].age > 0 {
-            self.shown = f64::MAX / 2.0;
-            report.finds.extend(course.tensor.approximate(&ensemble.effective(0), "network"));
-            self.add_losses(course, ensemble.as_mut(), 0, &mut report.finds);
+        // A network still in training may be the best there is.
+        if let Some(lane) = self.best_lane().filter(|_| !Find::any_answers(&report, course.ring)) {
+            let weights = ensemble.effective(lane);
+            let error = marquardt::squared_error(&course.tensor, &weights, &mut report.work.effort);
+            if error < WORTH_SHOWING * self.shown {
+                self.shown = error;
+                let mut find = course.tensor.approximate(&weights, "network");
+                self.add_losses(course, ensemble.as_mut(), lane, find.as_mut_slice());
+                report.finds.extend(find);
+            }
         }
         report
     }
 
     fn readings(&self, course: &Course) -> Vec<(&'static str, f64)> {
-        let trained = self.pupils.iter().enumerate().filter(|(_, pupil)| pupil.age > 0);
-        let Some((lane, best)) = trained.min_by(|(_, a), (_, b)| a.loss.total_cmp(&b.loss)) else {
+        let mut ensemble = ensemble::new(course.tensor.dims(), course.rank);
+        let Some(lane) = self.best_lane().filter(|&lane| lane < ensemble.lanes()) else {
             return Vec::new();
         };
-        let mut ensemble = ensemble::new(course.tensor.dims(), course.rank);
-        if lane >= ensemble.lanes() {
-            return Vec::new();
-        }
-        ensemble.load(lane, &best.network, best.pace(&course.settings));
+        ensemble.load(lane, &self.pupils[lane].network, self.pupils[lane].pace(&course.settings));
         self.losses(course, ensemble.as_mut(), lane).into()
     }
 }

@@ -43,7 +43,11 @@ pub fn section(folder: &Path, settings: &RunSettings) -> Result<Section, Error> 
     let best = |series| {
         history
             .lines(series)
-            .map(|line| Line { points: chart::staircase(&line.points, end), ..line })
+            .map(|line| Line {
+                points: chart::staircase(&line.points, end),
+                marks: line.points,
+                ..line
+            })
             .collect()
     };
     let losses = [("training_loss", "training"), ("test_loss", "test")]

@@ -96,6 +96,7 @@ fn neither_a_miss_nor_a_worse_scheme_replaces_a_file() {
 #[test]
 fn the_help_lists_every_setting() {
     let help = run(scratch().path(), "find --help").out;
+    let help = help.split_whitespace().collect::<Vec<_>>().join(" ");
     for setting in fewmul::CATALOGUE.iter().flat_map(|entry| entry.settings).copied().flatten() {
         assert!(
             help.contains(&format!("{}=", setting.key())) && help.contains(setting.meaning),

@@ -99,7 +99,7 @@ fn a_learned_scheme_multiplies_large_integers_recursively() {
     };
     let mut rng = fewmul_driver::Seed(1).rng();
     for signs in iproduct!([1, -1], [1, -1]) {
-        let [a, b] = [signs.0, signs.1].map(|sign| {
+        let [a, b]: [IBig; 2] = [signs.0, signs.1].map(|sign| {
             let mut bytes = [0; 512];
             rng.fill_bytes(&mut bytes);
             IBig::from(UBig::from_le_bytes(&bytes)) * sign
