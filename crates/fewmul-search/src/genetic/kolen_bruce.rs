@@ -30,7 +30,7 @@ fewmul_driver::settings! {
         /// Added to the error, times the share of zeros in the matrix of products.
         sparsity_penalty: f64 = 0.1, 0.0..=1000.0;
         /// Added to the error for each generation since an individual's line began.
-        age_penalty: f64 = 0.01, 0.0..=1000.0;
+        age_penalty: f64 = 0.003, 0.0..=1000.0;
         /// Generations between migrations; 0 means never.
         migration_interval: u64 = 10, 0..=1000000000;
         /// Individuals that migrate, the best among them.
