@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fewmul_code::{Costs, Operand};
-use fewmul_core::{Problem, Proven, Ring, bounds, limits};
+use fewmul_core::{Problem, Proven, Ring, bounds, limits, records};
 use fewmul_driver::settings::Overrides;
 use fewmul_driver::{Budget, Cancel, Goal, Journal, Link, Place, Progress, Runner, Seed};
 use fewmul_search::{BoxedSearch, Find, Method, Task, TaskError, device};
@@ -19,7 +19,9 @@ use crate::{Device, Error, Outcome, cheapest};
 /// The time that a search gets unless the request says otherwise.
 pub const DEFAULT_TIME: Duration = Duration::from_secs(60);
 /// Effort per thread without a lower rank after which an open-ended search has stalled.
-const PATIENCE: u64 = 15_000_000_000;
+const PATIENCE: u64 = 10_000_000_000;
+/// The same when a lower rank is known to exist.
+const PATIENCE_FOR_A_RECORD: u64 = 40_000_000_000;
 const THREAD_LIMIT: usize = 4096;
 
 /// What to search for, and how.
@@ -184,6 +186,10 @@ impl Request {
         })
     }
 
+    fn patience(&self) -> u64 {
+        records::best_known(&self.problem, self.ring).map_or(PATIENCE, |_| PATIENCE_FOR_A_RECORD)
+    }
+
     /// Whether `find` is what was asked for.
     pub fn is_met_by(&self, find: &Find) -> bool {
         find.solution.answers(self.ring)
@@ -252,7 +258,7 @@ impl Prepared {
         let budget = Budget {
             time: Some(time.unwrap_or(DEFAULT_TIME)),
             steps,
-            patience: open_ended.then_some(PATIENCE * self.threads.get() as u64),
+            patience: open_ended.then(|| request.patience() * self.threads.get() as u64),
         };
         let runner = Runner::new(budget, self.threads, cancel.clone()).map_err(Error::Threads)?;
         let (search, journal, link) =

@@ -193,7 +193,7 @@ impl<B: Breeder> Climber<B> {
             }
             Verdict::Close => {
                 let effort = &mut report.work.effort;
-                let error = marquardt::minimise(&site.tensor, factors, &Fit::FINISH, effort);
+                let error = marquardt::minimise(&site.tensor, factors, &Fit::SOLVE, effort);
                 self.polisher.consider(factors, error);
                 if error <= fewmul_core::SOLVED_ERROR {
                     let job = (&site.tensor, site.ring, &*factors);

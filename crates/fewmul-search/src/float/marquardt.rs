@@ -6,6 +6,7 @@
 use faer::linalg::matmul::matmul;
 use faer::linalg::solvers::{DenseSolveCore, Solve};
 use faer::{Accum, Col, ColRef, Mat, MatMut, MatRef, Par, Side, unzip, zip};
+use fewmul_core::SOLVED_ERROR;
 use itertools::iproduct;
 
 use super::{Factors, Tensor};
@@ -46,6 +47,9 @@ impl Fit<'_> {
         direct_up_to: 200,
         least_progress: 0.5,
     };
+
+    /// The same, but only as far as floating point's target, with a margin.
+    pub const SOLVE: Fit<'static> = Fit { tolerance: SOLVED_ERROR / 100.0, ..Fit::FINISH };
 }
 
 /// Improves `factors` and gives their error. Adds its work to `effort`.

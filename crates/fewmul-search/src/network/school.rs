@@ -171,12 +171,8 @@ impl School {
         } else {
             if settings.finish && enough < error && error < NEARLY_RIGHT {
                 weights.balance();
-                error = marquardt::minimise(
-                    tensor,
-                    &mut weights,
-                    &Fit::FINISH,
-                    &mut report.work.effort,
-                );
+                error =
+                    marquardt::minimise(tensor, &mut weights, &Fit::SOLVE, &mut report.work.effort);
                 origin += ", finished by Levenberg-Marquardt";
             }
             if error < self.shown {

@@ -24,6 +24,8 @@ const FAILURES_BEFORE_PINNING: u64 = 8;
 #[derive(Default, Serialize, Deserialize)]
 pub struct Rounder {
     failures: u64,
+    /// Effort spent on attraction less that on pinning. Over Z, pinning waits until it is positive.
+    pinning_credit: i64,
 }
 
 /// What the steps of one rounding share.
@@ -58,7 +60,7 @@ impl Rounder {
         }
     }
 
-    fn round(&self, attempt: &mut Attempt, solution: Factors) -> Option<Proven> {
+    fn round(&mut self, attempt: &mut Attempt, solution: Factors) -> Option<Proven> {
         let mut as_it_is = solution.clone();
         as_it_is.normalise_rows();
         let proven = exact::prove_rounded(attempt, &as_it_is);
@@ -69,9 +71,18 @@ impl Rounder {
             Some(shape) => basis::sparsified(attempt, shape, &solution),
             None => vec![solution],
         };
+        let before = attempt.work.effort;
+        if let Some(proven) = attraction::round(attempt, &starts) {
+            return Some(proven);
+        }
+        self.pinning_credit += (attempt.work.effort - before) as i64;
         let has_fractions = !matches!(attempt.ring, Ring::Z | Ring::GF2);
-        let may_pin = has_fractions || self.failures >= FAILURES_BEFORE_PINNING;
-        attraction::round(attempt, &starts)
-            .or_else(|| may_pin.then(|| pinning::round(attempt, starts[0].clone()))?)
+        if !has_fractions && (self.failures < FAILURES_BEFORE_PINNING || self.pinning_credit < 0) {
+            return None;
+        }
+        let before = attempt.work.effort;
+        let proven = pinning::round(attempt, starts[0].clone());
+        self.pinning_credit -= (attempt.work.effort - before) as i64;
+        proven
     }
 }

@@ -53,6 +53,7 @@ struct Pin {
 }
 
 pub fn round(attempt: &mut Attempt, mut factors: Factors) -> Option<Proven> {
+    marquardt::minimise(attempt.tensor, &mut factors, &Fit::FINISH, &mut attempt.work.effort);
     factors.normalise_rows();
     let pivots = |mode: usize| {
         let factors = &factors;
