@@ -15,6 +15,8 @@ pub const NUMBER_BITS: usize = 1 << 14;
 /// Nonzero coefficients in the schemes of one file, once their intermediate names are expanded.
 pub const COEFFICIENTS: usize = 1 << 23;
 /// Numbers and names in the expressions of one file.
-pub const SYMBOLS: usize = 1 << 22;
+pub const SYMBOLS: usize = 1 << 21;
+/// Terms in one written sum.
+pub const SUM: usize = 1 << 18;
 /// The size of a power of a border parameter.
 pub const POWER: i32 = 32;

@@ -201,6 +201,10 @@ impl<'a> Cursor<'a> {
     pub fn sum(&mut self) -> Result<Expr> {
         let mut terms = vec![self.signed(Self::product)?];
         while self.starts_with_sign() {
+            if terms.len() == limits::SUM {
+                let message = format!("a sum has more than {} terms, the limit", limits::SUM);
+                return Err(SyntaxError::new(self.at(), message));
+            }
             terms.push(self.signed(Self::product)?);
         }
         Ok(joined(terms, Expr::Sum))

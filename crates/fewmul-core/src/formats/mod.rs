@@ -40,6 +40,9 @@ use draft::Draft;
 use error::{Result, refuse};
 use formula::lines::{Sheet, lines, undecorated};
 
+/// Lines at the start of a text in which misplaced JSON is looked for.
+const PREAMBLE: usize = 8;
+
 /// A file's name and content.
 #[derive(Clone, Copy)]
 pub struct Source<'a> {
@@ -99,6 +102,10 @@ impl Reading {
         let is_numeric = |line: &str| line.bytes().all(|byte| b"0123456789 \t".contains(&byte));
         let draft = if is_json(text) {
             if perminov::is_json(text) { perminov::read_json(text)? } else { native(text)? }
+        } else if let Some((at, _)) =
+            lines(text).take(PREAMBLE).find(|(at, _)| is_json(&text[*at..]))
+        {
+            refuse!(at at, "this JSON has a comment or a fence around it; remove that");
         } else if let Some(draft) = lists::read(text) {
             draft?
         } else if let Some(draft) = plinopt::read(source, text, first) {

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::arithmetic::Arithmetic;
 use super::draft::{Draft, check_rank};
 use super::error::{Result, refuse};
-use super::json::{self, Exact};
+use super::json::{self, Exact, JsonError};
 use super::{Coefficients, FormatError, table};
 use crate::listing::Side;
 use crate::problem::Kind;
@@ -17,28 +17,44 @@ pub(super) fn is_json(text: &str) -> bool {
 }
 
 fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
-    serde_json::from_str(text).map_err(|error| FormatError::new(error.to_string()))
+    Ok(serde_json::from_str(text).map_err(JsonError::from)?)
+}
+
+/// A size or an index, which another tool may have saved as `2.0` or `"2"`.
+#[derive(Deserialize)]
+#[serde(try_from = "Exact")]
+struct Count(usize);
+
+impl TryFrom<Exact> for Count {
+    type Error = FormatError;
+
+    fn try_from(Exact(value): Exact) -> Result<Self> {
+        match value.numerator().try_into() {
+            Ok(count) if value.is_int() => Ok(Self(count)),
+            _ => refuse!("{value} is no size or index"),
+        }
+    }
 }
 
 pub(super) fn read_json(text: &str) -> Result<Draft> {
     #[derive(Deserialize)]
-    #[serde(untagged)]
+    #[serde(untagged, expecting = "`n` must be three sizes, such as [2, 3, 4]")]
     enum Shape {
-        Square(usize),
-        Sides([usize; 3]),
+        Square(Count),
+        Sides([Count; 3]),
     }
     #[derive(Deserialize)]
     struct Header {
         n: Shape,
-        m: usize,
+        m: Count,
         #[serde(default)]
         z2: bool,
     }
-    let Header { n, m: rank, z2 } = parse(text)?;
+    let Header { n, m: Count(rank), z2 } = parse(text)?;
     check_rank(rank)?;
     let problem = Problem::new(Kind::Matmul(match n {
-        Shape::Square(side) => [side; 3],
-        Shape::Sides(sides) => sides,
+        Shape::Square(Count(side)) => [side; 3],
+        Shape::Sides(sides) => sides.map(|side| side.0),
     }))?;
     let draft = if text.contains("\"index\"") {
         reduced(text, problem.dims(), rank)?
@@ -55,7 +71,7 @@ pub(super) fn read_json(text: &str) -> Result<Draft> {
 fn reduced(text: &str, [a_len, b_len, c_len]: [usize; 3], rank: usize) -> Result<Draft> {
     #[derive(Deserialize)]
     struct Entry {
-        index: usize,
+        index: Count,
         value: Exact,
     }
     type Sums = Vec<Vec<Entry>>;
@@ -78,7 +94,7 @@ fn reduced(text: &str, [a_len, b_len, c_len]: [usize; 3], rank: usize) -> Result
             refuse!("`{key}` has {} forms, but the header calls for {outputs}", sums.len());
         }
         let terms = |sum: Vec<Entry>| {
-            sum.into_iter().map(|term| (term.index, term.value.0.into())).collect()
+            sum.into_iter().map(|term| (term.index.0, term.value.0.into())).collect()
         };
         Ok(Side {
             inputs,

@@ -9,7 +9,7 @@ use super::formula::graph::{Dialect, Graph, Value};
 use super::formula::lines::{Sheet, undecorated};
 use super::{FormatError, Source, table, with_text};
 use crate::listing::{Label, Side};
-use crate::{Number, Rational, Scalar, Symbol};
+use crate::{Number, Rational, Scalar, Symbol, limits};
 
 pub(super) const PARTS: [&str; 3] = ["_L", "_R", "_P"];
 const ROOT: Symbol = Symbol::Root(3);
@@ -104,6 +104,7 @@ fn program(text: &str, arithmetic: &mut Arithmetic) -> Result<Side<Number>> {
     let graph = Graph::new(
         &sheet.equations,
         Dialect { constants: (&["X"], Some(ROOT)), ..Dialect::default() },
+        limits::RANK,
     )?;
     if let Some(node) = graph.nodes.iter().find(|node| node.is_quadratic) {
         refuse!(at node.at, "a linear program cannot multiply two variables");

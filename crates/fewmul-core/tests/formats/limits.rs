@@ -28,6 +28,8 @@ fn each_limit_is_named() {
         ),
         ("x33\n#\n1\n#\n1".to_owned(), "passes 32"),
         ("a11*b11*c11\n".repeat(100_001), "above 100000"),
+        ("m = a*b\n".repeat(100_001), "above 100000"),
+        (format!("c = {}", sum('a', 300_000)), "262144 terms"),
         ("1 1 1 100001\n1".to_owned(), "above 100000"),
         ("65 65 1 1\n1".to_owned(), "4096 entries"),
         (format!("{{{}}}", "{{{1}},{{1}},{{1}}},".repeat(100_001)), "above 100000"),

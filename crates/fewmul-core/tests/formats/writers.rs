@@ -181,3 +181,12 @@ fn a_pickle_that_names_anything_else_is_refused() {
     let message = Reading::default().read(&Source::new("", &bytes)).unwrap_err().to_string();
     assert!(message.contains("builtins.print") && message.contains("nothing is run"), "{message}");
 }
+
+#[test]
+fn json_that_was_saved_again_is_read_or_the_cause_is_named() {
+    let bytes = write(Format::PerminovReduced, &rectangular("1")).unwrap().remove(0).1;
+    let text = String::from_utf8(bytes).unwrap();
+    let retyped = text.replace("[2, 3, 4]", "[2.0, \"3\", 4]").replace("\": 1,", "\": 1.0,");
+    assert_eq!(proven(&read(&format!("\u{feff}{}", retyped.replace('\n', "\r\n")))).rank(), 23);
+    assert!(try_read(&format!("```json\n{text}```")).unwrap_err().to_string().contains("fence"));
+}

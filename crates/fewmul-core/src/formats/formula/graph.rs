@@ -9,6 +9,7 @@ use crate::expr::{Expr, Name};
 use crate::formats::arithmetic::Arithmetic;
 use crate::formats::error::{Result, refuse};
 use crate::listing::{Label, Side};
+use crate::problem::ProblemError;
 use crate::{Number, Scalar, Symbol};
 
 /// A node and its weight.
@@ -78,7 +79,8 @@ pub(in crate::formats) struct Graph<'a> {
 }
 
 impl<'a> Graph<'a> {
-    pub fn new(equations: &'a [Equation], dialect: Dialect) -> Result<Self> {
+    /// Evaluates the equations, which may have `most_inputs`.
+    pub fn new(equations: &'a [Equation], dialect: Dialect, most_inputs: usize) -> Result<Self> {
         let keys = equations.iter().map(|equation| equation.target.key()).collect_vec();
         let updates = equations.iter().zip(&keys);
         let mut graph = Self {
@@ -96,6 +98,9 @@ impl<'a> Graph<'a> {
         };
         for number in graph.order()? {
             graph.define(number).map_err(|error| error.or_at(equations[number].target.at))?;
+            if graph.inputs.len() > most_inputs {
+                return Err(ProblemError::TooManyEntries.into());
+            }
         }
         Ok(graph)
     }

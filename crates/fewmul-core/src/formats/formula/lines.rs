@@ -8,6 +8,7 @@ use itertools::Itertools;
 
 use crate::expr::{Cursor, Expr, Name, ends_with_operator, has_equals};
 use crate::formats::FormatError;
+use crate::formats::draft::{check_dims, check_rank};
 use crate::formats::error::{Result, refuse};
 use crate::{Problem, Ring, limits};
 
@@ -29,6 +30,14 @@ const EQUATIONS: usize = 10 * limits::RANK;
 pub(in crate::formats) struct Equation {
     pub target: Name,
     pub value: Expr,
+}
+
+impl Equation {
+    /// Whether the right side multiplies two things that are not plain numbers.
+    fn is_product(&self) -> bool {
+        let is_variable = |factor: &&Expr| factor.names().any(|name| name.radicand().is_none());
+        matches!(&self.value, Expr::Product(factors) if factors.iter().filter(is_variable).count() == 2)
+    }
 }
 
 /// Everything that a text of formulas says.
@@ -217,10 +226,14 @@ impl Sheet {
             dangling = ends_with_operator(kept);
         }
         gaps.into_iter().for_each(|gap| blank(&mut text, gap));
-        let mut cursor = Cursor::new("", 0);
+        let (mut cursor, mut products) = (Cursor::new("", 0), 0);
         for chunk in chunks {
+            let earlier = sheet.equations.len();
             cursor.jump(&text[chunk.clone()], chunk.start);
             read_equations(&mut cursor, &mut sheet.equations)?;
+            // Counted here so that a rank past the limit is refused before anything is expanded.
+            products += sheet.equations[earlier..].iter().filter(|e| e.is_product()).count();
+            check_rank(products)?;
         }
         let is_between = |name: &Name| {
             let after = text[name.at + TIMES.len()..].trim_start();
@@ -249,7 +262,7 @@ impl Sheet {
                 while !rest.rest().is_empty() {
                     declared.push(rest.name().ok_or_else(|| rest.expected("a name"))?);
                     rest.eat(",");
-                    crate::formats::draft::check_dims(&[declared.len()])?;
+                    check_dims(&[declared.len()])?;
                 }
             }
         }

@@ -40,7 +40,7 @@ fn interpret<'a>(
         refuse!("there is no equation, such as `c0 = a0*b0 - a1*b1`");
     }
     let attempt = |dialect| {
-        let graph = Graph::new(equations, dialect)?;
+        let graph = Graph::new(equations, dialect, 2 * limits::ENTRIES)?;
         let declared = |name: &Name| match graph.last_definition(&name.key()) {
             Some(equation) => graph.check_output(equation),
             None => refuse!(at name.at, "no equation defines the output `{name}`"),
@@ -59,7 +59,11 @@ fn interpret<'a>(
     let names: HashSet<&str> = names.filter(|&name| *x_may_be_times || name != TIMES).collect();
     let equation_of =
         |error: &FormatError| equations.partition_point(|e| Some(e.target.at) <= error.offset());
-    for (side_by_side, constants) in iproduct!([None, Some(false), Some(true)], CONSTANTS).skip(1) {
+    let splits = |&bare_letters: &bool| {
+        names.iter().any(|name| Name::new(name, 0).pieces(bare_letters).len() > 1)
+    };
+    let splittings = [None].into_iter().chain([false, true].into_iter().filter(splits).map(Some));
+    for (side_by_side, constants) in iproduct!(splittings, CONSTANTS).skip(1) {
         let is_used = constants.0.is_empty() || constants.0.iter().any(|name| names.contains(name));
         match is_used.then(|| attempt(Dialect { side_by_side, constants })) {
             Some(Err(error)) if equation_of(&error) > equation_of(&furthest) => furthest = error,
