@@ -70,10 +70,11 @@ impl<'a> Twins<'a> {
         let others = *self.at(COUNT, bucket);
         *self.at(COUNT, bucket) = others + 1;
         *self.at(BUCKET, factor) = bucket;
-
-        let previous = select_unpredictable(others == 0, factor, *self.at(HEAD, bucket));
-        let next = select_unpredictable(others == 0, factor, *self.at(NEXT, previous));
-        *self.at(HEAD, bucket) = factor;
+        let previous = std::mem::replace(self.at(HEAD, bucket), factor);
+        if others == 0 {
+            return;
+        }
+        let next = select_unpredictable(others == 1, previous, *self.at(NEXT, previous));
         *self.at(NEXT, previous) = factor;
         *self.at(PREVIOUS, next) = factor;
         *self.at(NEXT, factor) = next;
@@ -90,7 +91,9 @@ impl<'a> Twins<'a> {
         let bucket = *self.at(BUCKET, factor);
         let others = *self.at(COUNT, bucket) - 1;
         *self.at(COUNT, bucket) = others;
-
+        if others == 0 {
+            return;
+        }
         let (previous, next) = (*self.at(PREVIOUS, factor), *self.at(NEXT, factor));
         *self.at(NEXT, previous) = next;
         *self.at(PREVIOUS, next) = previous;
