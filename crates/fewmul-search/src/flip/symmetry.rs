@@ -80,6 +80,17 @@ impl Symmetry {
         scaled.filter(|[_, _, w]| !w.is_zero()).collect()
     }
 
+    /// The next smaller symmetry, and the same scheme as its orbits. `None` if there is none left.
+    pub fn relax(&self, orbits: &Packed, dims: [usize; 3]) -> Option<(Self, Packed)> {
+        if self.group.mirrors {
+            let mirror = Group { rotates: false, mirrors: true };
+            let halves = orbits.iter().flat_map(|&product| mirror.orbit(product, dims));
+            let group = Group { mirrors: false, ..self.group };
+            return Some((Self { group, fixed: self.fixed.clone() }, halves.collect()));
+        }
+        self.group.rotates.then(|| (Self::default(), self.expand(orbits, dims)))
+    }
+
     /// The whole scheme that `orbits` stand for.
     pub fn expand(&self, orbits: &Packed, dims: [usize; 3]) -> Packed {
         let images = orbits.iter().flat_map(|&product| self.group.orbit(product, dims));

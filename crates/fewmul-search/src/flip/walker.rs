@@ -310,15 +310,27 @@ impl<'a, W: Word, const MIRRORS: bool> Walker<'a, W, MIRRORS> {
         let c = self.get(their_c).add(taken);
         self.set(our_b, b);
         self.set(their_c, c);
-        if b.is_zero() || c.is_zero() { Flip::Vanished } else { Flip::Done }
+        let cancels = MIRRORS && (self.cancels(first) | self.cancels(second));
+        if b.is_zero() || c.is_zero() || cancels { Flip::Vanished } else { Flip::Done }
     }
 
-    /// Drops those of the two slots' products that have a zero factor.
+    /// Whether the mirror image of the product that `slot` belongs to is its negative.
+    #[inline(always)]
+    fn cancels(&self, slot: u16) -> bool {
+        let factors = [0, 1, 2].map(|mode| self.get(slot - slot % SLOTS as u16 + mode));
+        let [u, v, w] = factors.map(|factor| factor.is_parallel_to(factor.swap_halves()));
+        let odd = factors.iter().fold(false, |odd, &factor| odd ^ (factor != factor.swap_halves()));
+        u & v & w & (odd || W::FIELD == Field::Two)
+    }
+
+    /// Drops those of the two slots' products whose orbits sum to zero.
     #[cold]
     fn reduce(&mut self, [first, second]: [u16; 2]) {
         for slot in [first.max(second), first.min(second)] {
             let base = slot - slot % SLOTS as u16;
-            if (base..base + 3).any(|slot| self.get(slot).is_zero()) {
+            if (base..base + 3).any(|slot| self.get(slot).is_zero())
+                || MIRRORS && self.cancels(base)
+            {
                 let last = self.pop();
                 if usize::from(base) < self.factors.len() {
                     (base..).zip(last).for_each(|(slot, factor)| self.set(slot, factor));
@@ -357,6 +369,6 @@ enum Flip {
     Done,
     /// The factors only share a hash, or belong to one orbit.
     Refused,
-    /// It left a factor zero.
+    /// It left a product, or its orbit, zero.
     Vanished,
 }
