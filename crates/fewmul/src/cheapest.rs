@@ -175,7 +175,7 @@ impl Contest<'_> {
             time,
             steps,
             self.cancel,
-            &mut |Update { progress, best, improved }| {
+            &mut |Update { progress, best, improved, modular }| {
                 if let (true, Some(Find { solution: Solution::Exact(proven), origin, .. })) =
                     (improved, best)
                 {
@@ -185,7 +185,12 @@ impl Contest<'_> {
                 // A scheme must not be saved as the result before it is known to be the cheapest.
                 let (progress, best) =
                     (&after(&self.progress, progress), best.filter(|_| !self.request.is_open()));
-                (self.listener)(Update { progress, best, improved: improved && best.is_some() });
+                (self.listener)(Update {
+                    progress,
+                    best,
+                    improved: improved && best.is_some(),
+                    modular,
+                });
             },
         )?;
         self.progress = after(&self.progress, &outcome.progress);
@@ -233,7 +238,12 @@ impl Contest<'_> {
                     self.best = Some(Find::new(Solution::Exact(proven.clone()), origin));
                 }
                 let progress = &after(&self.progress, progress);
-                (self.listener)(Update { progress, best: self.best.as_ref(), improved });
+                (self.listener)(Update {
+                    progress,
+                    best: self.best.as_ref(),
+                    improved,
+                    modular: None,
+                });
             })?;
         (self.progress, self.stop) = (after(&self.progress, &optimized.progress), optimized.stop);
         Ok(())

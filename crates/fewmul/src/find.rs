@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fewmul_code::{Costs, Operand};
-use fewmul_core::{Problem, Proven, Ring, bounds, limits, records};
+use fewmul_core::{Problem, Proven, Ring, Solution, bounds, limits, records};
 use fewmul_driver::settings::Overrides;
 use fewmul_driver::{Budget, Cancel, Goal, Journal, Link, Place, Progress, Runner, Seed};
 use fewmul_search::{BoxedSearch, Find, Method, Task, TaskError, device};
@@ -81,6 +81,8 @@ pub struct Update<'a> {
     pub best: Option<&'a Find>,
     /// Whether that result is new.
     pub improved: bool,
+    /// See [`Outcome::modular`].
+    pub modular: Option<&'a Find>,
 }
 
 impl Request {
@@ -123,6 +125,12 @@ impl Request {
         if rank.is_some_and(|rank| !(1..=limits::RANK).contains(&rank)) {
             return Err(Error::Request(format!("the rank must be from 1 to {}", limits::RANK)));
         }
+        if self.starts.iter().any(|start| !start.problem().is_same_map(&problem)) {
+            return Err(Error::Request(format!("the scheme to start from is not for {problem}")));
+        }
+        if !self.starts.is_empty() && !matches!(self.method, Method::Auto | Method::Flip) {
+            return Err(Error::Request("only flip and auto start from a scheme".into()));
+        }
         if ring == Ring::R && self.aim().is_some() {
             return Err(Error::Request("costs are for proven schemes; use the ring q".into()));
         }
@@ -162,6 +170,9 @@ impl Request {
         }
 
         let mut keeper = Keeper::new(problem, ring, last_rank);
+        for start in &self.starts {
+            keeper.offer(Find::new(Solution::Exact(start.clone()), "the given scheme"));
+        }
         let (mut directory, mut journal) = (None, None);
         if let Some(path) = &self.run {
             if place.rank == 0 {
@@ -269,6 +280,7 @@ impl Prepared {
                 progress: event.progress,
                 best: event.goal.best(),
                 improved: event.improved,
+                modular: event.goal.modular(),
             };
             if let Some(Err(error)) =
                 self.directory.as_mut().map(|directory| directory.update(&update))
@@ -286,6 +298,7 @@ impl Prepared {
         let saved = self.directory.zip(best.as_ref()).map(|(directory, best)| directory.save(best));
         let failure = summary.failure.map(Error::from).or(failure).or(saved.and_then(Result::err));
         Ok(Outcome {
+            modular: self.keeper.modular().cloned(),
             request,
             seed: self.seed,
             threads: self.threads,

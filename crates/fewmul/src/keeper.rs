@@ -11,6 +11,8 @@ pub struct Keeper {
     /// The rank at which the search may stop.
     last_rank: usize,
     best: Option<Find>,
+    /// The scheme of lowest rank that holds only modulo a prime, and so is no answer.
+    modular: Option<Find>,
 }
 
 /// A find as plain data. It is proven or measured anew when it is read.
@@ -29,16 +31,41 @@ enum SavedScheme {
 
 impl Keeper {
     pub fn new(problem: Problem, ring: Ring, last_rank: usize) -> Self {
-        Self { problem, ring, last_rank, best: None }
+        Self { problem, ring, last_rank, best: None, modular: None }
     }
 
     pub fn best(&self) -> Option<&Find> {
         self.best.as_ref()
     }
+
+    /// See [`Outcome::modular`](crate::Outcome::modular).
+    pub fn modular(&self) -> Option<&Find> {
+        let best = self.best()?.solution.rank();
+        self.modular.as_ref().filter(|modular| modular.solution.rank() < best)
+    }
+
+    fn merge_one(&mut self, Saved { scheme, origin, measures }: Saved) -> bool {
+        let solution = match scheme {
+            SavedScheme::Exact(ring, scheme) => {
+                prove(&self.problem, ring, scheme).map(Solution::Exact)
+            }
+            SavedScheme::Float(scheme) => {
+                Approximation::measure(&self.problem, scheme).map(Solution::Approximate)
+            }
+        };
+        solution.is_ok_and(|solution| self.offer(Find { solution, origin, measures }))
+    }
 }
 
 impl Goal<Find> for Keeper {
     fn offer(&mut self, find: Find) -> bool {
+        if matches!(find.solution.ring(), Ring::Gf(_)) && !find.solution.answers(self.ring) {
+            let rank = find.solution.rank();
+            if self.modular.as_ref().is_none_or(|old| rank < old.solution.rank()) {
+                self.modular = Some(find);
+            }
+            return false;
+        }
         let better =
             self.best().is_none_or(|best| find.solution.is_better_than(&best.solution, self.ring));
         if better {
@@ -53,25 +80,22 @@ impl Goal<Find> for Keeper {
     }
 
     fn save(&self) -> Option<Snapshot> {
-        let Find { solution, origin, measures } = self.best.clone()?;
-        let scheme = match solution {
-            Solution::Exact(proven) => SavedScheme::Exact(proven.ring(), proven.scheme().clone()),
-            Solution::Approximate(near) => SavedScheme::Float(near.scheme().clone()),
+        let save = |Find { solution, origin, measures }| {
+            let scheme = match solution {
+                Solution::Exact(proven) => {
+                    SavedScheme::Exact(proven.ring(), proven.scheme().clone())
+                }
+                Solution::Approximate(near) => SavedScheme::Float(near.scheme().clone()),
+            };
+            Saved { scheme, origin, measures }
         };
-        Some(Snapshot::of(&Saved { scheme, origin, measures }))
+        let finds = [self.best()?].into_iter().chain(self.modular()).cloned();
+        Some(Snapshot::of(&finds.map(save).collect::<Vec<_>>()))
     }
 
     fn merge(&mut self, saved: &Snapshot) -> bool {
-        let Ok(Saved { scheme, origin, measures }) = saved.state() else { return false };
-        let solution = match scheme {
-            SavedScheme::Exact(ring, scheme) => {
-                prove(&self.problem, ring, scheme).map(Solution::Exact)
-            }
-            SavedScheme::Float(scheme) => {
-                Approximation::measure(&self.problem, scheme).map(Solution::Approximate)
-            }
-        };
-        solution.is_ok_and(|solution| self.offer(Find { solution, origin, measures }))
+        let finds: Vec<Saved> = saved.state().unwrap_or_default();
+        finds.into_iter().fold(false, |improved, find| self.merge_one(find) | improved)
     }
 
     fn readings(&self) -> Vec<Reading> {

@@ -40,7 +40,7 @@ pub use fewmul_core::{Approximation, Holds, Problem, Proven, Ring, Scheme, Solut
 pub use fewmul_driver::{Cancel, Link, Progress, StopReason};
 pub use fewmul_search::{CATALOGUE, Find, Method};
 pub use find::{DEFAULT_TIME, Prepared, Request, Update};
-pub use load::{load, load_all, load_problem, load_solution};
+pub use load::{load, load_all, load_problem, load_solution, load_starts};
 pub use optimize::{Aim, OPTIMIZING_TIME, Optimization, Optimized, emit, exact, with_program};
 pub use outcome::{Outcome, Status};
 pub use verify::{Checked, Verdict, verify};

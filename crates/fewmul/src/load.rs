@@ -6,7 +6,7 @@ use std::path::Path;
 
 use fewmul_core::formats::{Claim, FormatError, Reading, Source};
 use fewmul_core::problem::ProblemError;
-use fewmul_core::{Problem, Solution, limits};
+use fewmul_core::{Problem, Proven, Ring, Solution, limits};
 
 use crate::{Checked, Error};
 
@@ -44,6 +44,30 @@ pub fn load(path: &Path, reading: &Reading) -> Result<Claim, Error> {
 /// point, measured. An invalid scheme is [`Error::Invalid`].
 pub fn load_solution(path: &Path, reading: &Reading) -> Result<Solution, Error> {
     Checked::new(path, load(path, reading)?).solution()
+}
+
+/// Every scheme in a file, or one member, proven for `problem` so that a search can start from it.
+/// One that fails in the ring that the file states may still hold in `ring`.
+pub fn load_starts(
+    path: &Path,
+    member: Option<String>,
+    problem: &Problem,
+    ring: Ring,
+) -> Result<Vec<Proven>, Error> {
+    let reading = Reading { problem: Some(problem.clone()), ring: None, member };
+    let prove = |claim: Claim| {
+        let in_ring = Checked::new(path, Claim { ring, ..claim.clone() });
+        let checked = if in_ring.verdict.is_valid() { in_ring } else { Checked::new(path, claim) };
+        match checked.solution()? {
+            Solution::Exact(proven) => Ok(proven),
+            Solution::Approximate(_) => Err(Error::Request(format!(
+                "{} is in floating point, and a search starts from an exact scheme; try \
+                 `fewmul verify --repair`",
+                path.display()
+            ))),
+        }
+    };
+    load_all(path, &reading)?.into_iter().map(prove).collect()
 }
 
 fn read<T>(path: &Path, parse: impl FnOnce(&Source) -> Result<T, FormatError>) -> Result<T, Error> {

@@ -35,6 +35,8 @@ pub struct Outcome {
     pub threads: NonZeroUsize,
     /// The best result, whether or not it meets the request.
     pub best: Option<Find>,
+    /// A scheme of lower rank that holds only modulo a prime, and so is no answer.
+    pub modular: Option<Find>,
     /// Why the search ended.
     pub stop: StopReason,
     /// The time and work that it took.
@@ -84,6 +86,9 @@ impl Outcome {
         }
         if let Some(proven) = self.priced() {
             add_figures(&mut object, proven, self.request.costs.as_ref());
+        }
+        if let Some(Find { solution, .. }) = &self.modular {
+            object["modular"] = json!({"rank": solution.rank(), "ring": solution.ring()});
         }
         match solution {
             Some(Solution::Exact(proven)) => object["holds"] = proven.holds().to_string().into(),

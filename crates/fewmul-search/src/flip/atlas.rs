@@ -13,7 +13,7 @@ use super::site::Site;
 use crate::packed::{Field, Packed};
 
 /// The share of a route's steps for an ingredient that has reached its goal.
-const SOLVED_SHARE: f64 = 0.1;
+const SOLVED_SHARE: f64 = 0.2;
 /// The share for one that has not.
 const UNSOLVED_SHARE: f64 = 0.7;
 /// The chance that two equal halves are copies of one scheme.

@@ -108,26 +108,31 @@ impl Island {
     }
 
     /// Passes on what a leg has reached, and gives the walk back unless it is over.
-    pub(super) fn review(&mut self, number: usize, trip: Trip, rank_before: usize) -> Option<Trip> {
-        let atlas = &self.atlases[number];
+    pub(super) fn review(
+        &mut self,
+        number: usize,
+        mut trip: Trip,
+        rank_before: usize,
+    ) -> Option<Trip> {
+        let atlas = &mut self.atlases[number];
         let (field, (site, route)) = (atlas.field, trip.stage());
-        let is_over = trip.is_over(atlas);
+        let is_over = trip.concludes(atlas);
         if is_over || trip.rank() < rank_before {
             let (scheme, shape) = (trip.best(), atlas.sites[site].shape);
             if site == HOME {
                 let origin = atlas.sites[site].routes[route].recipe.origin();
                 let origin = origin + if atlas.crowd.is_some() { " on the GPU" } else { "" };
-                self.answers.offer(Candidate { field, scheme: scheme.clone(), origin });
+                self.answers.offer(Candidate {
+                    field,
+                    scheme: scheme.clone(),
+                    origin: Some(origin),
+                });
             }
             if is_over || scheme.len() < atlas.sites[site].pool.rank() {
                 self.deposit(Migrant { field, shape, scheme });
             }
         }
-        if !is_over {
-            return Some(trip);
-        }
-        trip.finish(&mut self.atlases[number]);
-        None
+        (!is_over).then_some(trip)
     }
 
     /// Adds a scheme to its pool, and to the news if it lowers the rank there.
@@ -169,13 +174,8 @@ impl Worker for Island {
         }
         let was_done = self.answers.rank <= brief.goal;
         loop {
-            if self.answers.is_due(brief.goal, self.walked) {
-                report.absorb(self.answers.settle(
-                    &brief.problem,
-                    brief.ring,
-                    brief.goal,
-                    &mut self.rng,
-                ));
+            if let Some(candidate) = self.answers.next_due(brief.goal, self.walked) {
+                report.absorb(self.answers.settle(brief, candidate, &mut self.rng));
             } else if report.work.effort >= effort {
                 return report;
             } else if let Some(walkers) = walkers {

@@ -13,6 +13,7 @@ mod route;
 mod site;
 mod squares;
 mod symmetry;
+mod thinning;
 mod trip;
 mod twins;
 mod walker;
@@ -47,7 +48,7 @@ pub fn start(task: &Task) -> Result<BoxedSearch, TaskError> {
     let opening: Vec<_> = given
         .chain([schoolbook])
         .filter_map(|(scheme, origin)| {
-            let solution = Solution::Exact(Lifter::new(problem, ring).prove(&scheme)?);
+            let solution = Solution::Exact(Lifter::new(problem, ring).prove(ring, &scheme)?);
             Some(Find::new(solution, origin))
         })
         .collect();
@@ -63,7 +64,7 @@ pub fn start(task: &Task) -> Result<BoxedSearch, TaskError> {
         }
         is_started |= !given.is_empty();
         for scheme in given.iter().cloned() {
-            answers.offer(Candidate { field, scheme, origin: "the given scheme".to_owned() });
+            answers.offer(Candidate { field, scheme, origin: None });
         }
         atlases.extend(Atlas::new(problem, field, ring, goal, given));
     }

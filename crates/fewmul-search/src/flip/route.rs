@@ -8,11 +8,11 @@ use super::family::Shape;
 use super::symmetry::Symmetry;
 
 /// What an arrival counts for, against one that has a product less.
-const RANK_DISCOUNT: f64 = 0.3;
+const RANK_DISCOUNT: f64 = 0.4;
 /// Walks after which half the trust in a route has to be earned.
 const TRUSTED_WALKS: f64 = 2.0;
 /// The claim that a route keeps however badly it does.
-const LEAST_STANDING: f64 = 0.05;
+const LEAST_STANDING: f64 = 0.03;
 
 /// Where a walk's first scheme comes from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -90,21 +90,17 @@ impl Route {
 
     /// Arrivals at the rank `best` for each step, where those above it count for less.
     fn merit(&self, best: usize) -> f64 {
-        let order = match &self.recipe {
-            Recipe::Symmetric(symmetry) => symmetry.group.order(),
-            _ => 1,
-        };
-        let discount = RANK_DISCOUNT.powf(1.0 / (order as f64).sqrt());
         let worth = |(rank, count): (&usize, &u32)| {
-            f64::from(*count) * discount.powi(rank.saturating_sub(best) as i32)
+            f64::from(*count) * RANK_DISCOUNT.powi(rank.saturating_sub(best) as i32)
         };
-        self.arrivals.iter().map(worth).sum::<f64>() / (self.spent + 1) as f64
+        self.prior * self.arrivals.iter().map(worth).sum::<f64>() / (self.spent + 1) as f64
     }
 }
 
 /// The route that is furthest behind its share of the budget. A walk takes about `walk_steps`.
 pub fn choose(routes: &[Route], best: usize, walk_steps: u64) -> usize {
-    let competes = |route: &&Route| route.recipe != Recipe::Pool;
+    // A walk from the pool starts at the best rank, so its arrivals say nothing of the others.
+    let competes = |route: &&Route| !matches!(route.recipe, Recipe::Pool | Recipe::Given);
     let merits = routes.iter().filter(competes).map(|route| route.merit(best));
     let top = merits.fold(f64::MIN_POSITIVE, f64::max);
     let lag = |route: &Route| {

@@ -12,23 +12,31 @@ use super::symmetry::Symmetry;
 use crate::packed::{Field, Packed};
 
 /// The claim of a walk from the schoolbook scheme, against extension.
-const SCHOOLBOOK_PRIOR: f64 = 0.3;
+const SCHOOLBOOK_PRIOR: f64 = 0.15;
 /// The claim of a walk from the pool.
-const POOL_PRIOR: f64 = 0.5;
+const POOL_PRIOR: f64 = 0.15;
 /// The claim of projection, which must first solve a harder problem.
 const PROJECTION_PRIOR: f64 = 0.05;
 /// The patience of the first walks, in steps for each pair of products.
-const LEAST_PATIENCE: f64 = 30.0;
+const LEAST_PATIENCE: f64 = 100.0;
 /// What is left of the patience for each move that a walk is above the best.
 const GAP_DISCOUNT: f64 = 0.7;
+/// The gap past which the patience falls no further.
+const WIDEST_GAP: f64 = 5.0;
+/// The patience grows as this power of the steps taken.
+const PATIENCE_GROWTH: f64 = 0.33;
+/// The claim of the walk among squares, which is the strongest wherever it applies.
+const SQUARES_PRIOR: f64 = 8.0;
+/// The mirror multiplies the claim of a symmetry by this, since it halves the scheme again.
+const MIRROR_FAVOUR: f64 = 4.0;
 /// The claim of merging two halves.
-const HALVING_PRIOR: f64 = 0.5;
+const HALVING_PRIOR: f64 = 0.15;
 /// What is left of a claim if the cut is across a shorter side.
-const SHORT_SIDE_DISCOUNT: f64 = 0.5;
+const SHORT_SIDE_DISCOUNT: f64 = 0.3;
 /// The claim of a symmetry of order 3 that fixes one product.
 const SYMMETRY_PRIOR: f64 = 2.0;
 /// What is left of it if no number of orbits adds up to the goal.
-const MISFIT_DISCOUNT: f64 = 0.05;
+const MISFIT_DISCOUNT: f64 = 0.02;
 
 /// A problem with its best schemes and its routes to better ones.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -53,7 +61,7 @@ impl Site {
         let (dims, family) = (problem.dims(), Family::of(problem));
         let mut routes = Vec::new();
         if SquareWalk::suits(field, &schoolbook, dims) {
-            routes.push(Route::new(Recipe::Squares, 8.0));
+            routes.push(Route::new(Recipe::Squares, SQUARES_PRIOR));
         }
         if let Some((family, shape)) = family {
             routes.extend(merges(family, shape));
@@ -80,10 +88,11 @@ impl Site {
     /// Steps without progress after which a walk ends, if it has come down to `rank` in moves of
     /// `order` products. Walks grow longer as the run does, and so do their number.
     pub fn patience(&self, rank: usize, order: usize) -> u64 {
-        let least = LEAST_PATIENCE * (self.pool.rank().max(self.goal) as f64).powi(2);
+        let pairs = (self.pool.rank().max(self.goal) as f64).powi(2);
+        let least = 1.0 + LEAST_PATIENCE * pairs * (order as f64).sqrt();
+        let growth = (1.0 + (self.spent / self.abreast) as f64 / least).powf(PATIENCE_GROWTH);
         let gap = rank.saturating_sub(self.pool.rank()) as f64 / order as f64;
-        let grown = (least * (self.spent / self.abreast) as f64).sqrt() * GAP_DISCOUNT.powf(gap);
-        1 + least.max(grown) as u64
+        (least * growth * GAP_DISCOUNT.powf(gap.min(WIDEST_GAP))).ceil() as u64
     }
 }
 
@@ -111,8 +120,8 @@ fn merges(family: Family, shape: Shape) -> Vec<Route> {
 fn symmetric(symmetries: Vec<Symmetry>, goal: usize) -> impl Iterator<Item = Route> {
     symmetries.into_iter().map(move |symmetry| {
         let fits = symmetry.rank(symmetry.orbits_within(goal)) == goal;
-        let prior =
-            SYMMETRY_PRIOR * symmetry.group.order() as f64 / 3.0 / (symmetry.rank(0) as f64).sqrt();
+        let favour = if symmetry.group.mirrors { MIRROR_FAVOUR } else { 1.0 };
+        let prior = SYMMETRY_PRIOR * favour / symmetry.rank(0) as f64;
         Route::new(Recipe::Symmetric(symmetry), if fits { prior } else { prior * MISFIT_DISCOUNT })
     })
 }

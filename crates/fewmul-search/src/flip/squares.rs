@@ -19,6 +19,8 @@ use crate::packed::{Field, GOLDEN, Gf2, Gf3, Packed, Vector, Word, vanishes};
 /// Generators that give way to other squares before one is dropped.
 const EXCHANGES: usize = 2;
 
+/// How many times likelier a generator is drawn for each output that it brings within reach.
+const GREED: f64 = 30.0;
 /// The most squares, up to sign. Every step looks at all of them.
 const SQUARE_LIMIT: usize = 1 << 12;
 /// Squares that a step looks at in the time of one flip.
@@ -33,8 +35,6 @@ pub struct SquareWalk {
     outputs: Vec<Vector>,
     /// The squares that span the space together with the outputs, by number.
     generators: Vec<usize>,
-    /// How many times likelier a generator is drawn for each output that it brings within reach.
-    greed: f64,
     pub best: Packed,
     /// Steps since the fewest products fell.
     pub idle: u64,
@@ -49,7 +49,7 @@ impl SquareWalk {
             && schoolbook.iter().all(|&[u, v, w]| schoolbook.contains(&[v, u, w]))
     }
 
-    pub fn new(field: Field, schoolbook: &Packed, dims: [usize; 3], greed: f64) -> Self {
+    pub fn new(field: Field, schoolbook: &Packed, dims: [usize; 3]) -> Self {
         let len = dims[0];
         let mut outputs = vec![Vector::default(); dims[2]];
         for [u, v, w] in schoolbook {
@@ -61,7 +61,7 @@ impl SquareWalk {
         }
         let sums = forms(field, len).positions(|form| form.weight() <= 2);
         let (generators, best) = (sums.collect(), schoolbook.clone());
-        Self { field, len, outputs, generators, greed, best, idle: 0 }
+        Self { field, len, outputs, generators, best, idle: 0 }
     }
 
     /// Walks on until one of the limits.
@@ -98,7 +98,7 @@ impl SquareWalk {
             }
             let dropped = space.release(rng);
             if space.outputs + space.generators.len() + 1 < self.best.len() {
-                leg.flips += u64::from(space.extend(self.greed, rng) != dropped);
+                leg.flips += u64::from(space.extend(rng) != dropped);
             }
         }
         self.generators = space.generators.iter().map(|generator| generator.square).collect();
@@ -246,7 +246,7 @@ impl<W: Word> Space<W> {
     }
 
     /// Adds a generator, drawn by how many more outputs it brings within reach, and gives it.
-    fn extend(&mut self, greed: f64, rng: &mut Rng) -> usize {
+    fn extend(&mut self, rng: &mut Rng) -> usize {
         self.classify();
         let mut choice = rng.random_range(0..self.words.len());
         while self.inside.contains(&choice) {
@@ -261,7 +261,7 @@ impl<W: Word> Space<W> {
                 let agrees = word.masked(self.outside_mask) == first.masked(self.outside_mask);
                 grow(&mut self.reach, word.add(first.negated_if(agrees)).masked(self.output_mask));
             }
-            let weight = greed.powi((self.reach.len() - known) as i32) - 1.0;
+            let weight = GREED.powi((self.reach.len() - known) as i32) - 1.0;
             self.reach.truncate(known);
             total += weight;
             if rng.random::<f64>() * total < weight {

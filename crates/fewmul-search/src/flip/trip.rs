@@ -13,15 +13,15 @@ use super::walker::{Leg, Limits, Rules, Walk};
 use crate::packed::Packed;
 
 /// The typical steps between plus moves.
-const PLUS_AFTER: f64 = 5000.0;
+const PLUS_AFTER: f64 = 1500.0;
 /// Each walk draws its own number, within this factor of that.
 const PLUS_SPREAD: f64 = 3.0;
 /// See [`Rules::margin`].
 pub const MARGIN: usize = 2;
 /// See [`Rules::leash`].
 const LEASH: u64 = 10;
-/// See [`SquareWalk::greed`].
-const GREED: f64 = 30.0;
+/// The patience is divided by this once a walk has given up part of its symmetry.
+const RELAXED_HASTE: u64 = 10;
 
 /// A walk with what the policy knows about it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -29,6 +29,7 @@ pub struct Trip {
     /// The routes that it serves. The last is its own.
     stages: Vec<Stage>,
     first_rank: usize,
+    is_relaxed: bool,
     gait: Gait,
 }
 
@@ -53,10 +54,10 @@ impl Trip {
         };
         let gait = match &site.routes[route].recipe {
             Recipe::Symmetric(symmetry) => flips(symmetry.clone(), start),
-            Recipe::Squares => Gait::Squares(SquareWalk::new(field, &start, site.dims, GREED)),
+            Recipe::Squares => Gait::Squares(SquareWalk::new(field, &start, site.dims)),
             _ => flips(Symmetry::default(), start),
         };
-        Self { stages, first_rank: gait.rank(), gait }
+        Self { stages, first_rank: gait.rank(), is_relaxed: false, gait }
     }
 
     /// The site and the route of the walk.
@@ -116,26 +117,33 @@ impl Trip {
             Gait::Flips(symmetry, _) => symmetry.group.order(),
             Gait::Squares(_) => 1,
         };
-        atlas.sites[self.stage().0].patience(self.rank(), order)
+        let patience = atlas.sites[self.stage().0].patience(self.rank(), order);
+        if self.is_relaxed { patience / RELAXED_HASTE } else { patience }
     }
 
-    /// Whether the walk has arrived or stalled.
-    pub fn is_over(&self, atlas: &Atlas) -> bool {
+    /// Whether the walk is over. One that has stalled under a symmetry goes on under a smaller one,
+    /// where products that the symmetry kept apart often merge at once.
+    pub fn concludes(&mut self, atlas: &mut Atlas) -> bool {
         let idle = match &self.gait {
             Gait::Flips(_, walk) => walk.idle,
             Gait::Squares(walk) => walk.idle,
         };
-        let arrived =
-            self.rank() <= atlas.sites[self.stage().0].goal && self.rank() < self.first_rank;
-        arrived || idle >= self.patience(atlas)
-    }
-
-    /// Enters the outcome in the route's record.
-    pub fn finish(self, atlas: &mut Atlas) {
-        let (site, route) = self.stage();
-        if self.rank() < self.first_rank {
-            *atlas.sites[site].routes[route].arrivals.entry(self.rank()).or_default() += 1;
+        let ((site, route), rank) = (self.stage(), self.rank());
+        let arrived = rank <= atlas.sites[site].goal && rank < self.first_rank;
+        if !arrived && idle < self.patience(atlas) {
+            return false;
         }
+        if self.rank() < self.first_rank && !self.is_relaxed {
+            *atlas.sites[site].routes[route].arrivals.entry(rank).or_default() += 1;
+        }
+        if let (false, Gait::Flips(symmetry, walk)) = (arrived, &self.gait)
+            && let Some((smaller, orbits)) = symmetry.relax(&walk.best, walk.rules.dims)
+        {
+            let walk = Walk::new(Rules { group: smaller.group, ..walk.rules }, orbits);
+            (self.gait, self.is_relaxed) = (Gait::Flips(smaller, walk), true);
+            return false;
+        }
+        true
     }
 }
 

@@ -3,11 +3,12 @@
 mod hensel;
 mod signs;
 
-use fewmul_core::{Problem, Proven, Ring, Scheme, prove};
+use fewmul_core::{Problem, Proven, Ring, Scheme};
 use fewmul_driver::Rng;
 
 use self::hensel::Hensel;
 use crate::packed::{Field, Gf2, Gf3, Packed, Word, unpack};
+use crate::textbook;
 
 /// Lifts schemes for one problem to one ring, and counts the work.
 pub struct Lifter<'a> {
@@ -22,20 +23,13 @@ impl<'a> Lifter<'a> {
         Self { problem, ring, effort: 0 }
     }
 
-    /// A lift, if one is found, with the coefficients -1, 0 and 1 if possible.
-    pub fn lift(&mut self, field: Field, scheme: &Packed, rng: &mut Rng) -> Option<Proven> {
-        self.ternary(field, scheme, rng).or_else(|| self.any(field, scheme, rng))
-    }
-
     /// A lift with the coefficients -1, 0 and 1. This is much quicker than [`Self::any`].
     pub fn ternary(&mut self, field: Field, scheme: &Packed, rng: &mut Rng) -> Option<Proven> {
-        match field {
-            Field::Two => match signs::choose(self.problem, scheme, rng, &mut self.effort)? {
-                (signed, true) => self.prove(&unpack(&signed)),
-                _ => None,
-            },
-            Field::Three => self.prove(&unpack(scheme)),
+        if field == Field::Three || self.ring == field.ring() {
+            return self.prove(self.ring, &unpack(scheme));
         }
+        let (signed, is_exact) = signs::choose(self.problem, scheme, rng, &mut self.effort)?;
+        is_exact.then(|| self.prove(self.ring, &unpack(&signed)))?
     }
 
     /// A lift with any coefficients of the ring.
@@ -51,18 +45,18 @@ impl<'a> Lifter<'a> {
 
     fn hensel<W: Word>(&mut self, scheme: &Packed) -> Option<Proven> {
         let mut hensel = Hensel::<W>::new(self.problem, scheme)?;
-        let proven =
-            std::iter::from_fn(|| hensel.next_guess()).find_map(|guess| self.prove(&guess));
-        self.effort += hensel.operations();
+        let proven = std::iter::from_fn(|| hensel.next_guess())
+            .find_map(|guess| self.prove(self.ring, &guess));
+        self.effort += 2 * hensel.operations();
         proven
     }
 
-    /// Tidies a scheme and proves it in the ring.
-    pub fn prove(&mut self, scheme: &Scheme) -> Option<Proven> {
+    /// Tidies a scheme and proves it in `ring`.
+    pub fn prove(&mut self, ring: Ring, scheme: &Scheme) -> Option<Proven> {
         /// Nominal nanoseconds to tidy and check one coefficient.
         const COEFFICIENT_EFFORT: u64 = 500;
         self.effort += COEFFICIENT_EFFORT * scheme.coefficients().count() as u64;
-        prove(self.problem, self.ring, scheme.tidied(self.ring)?).ok()
+        textbook::prove(self.problem, ring, scheme)
     }
 }
 

@@ -14,6 +14,7 @@ use itertools::Itertools;
 use crate::cluster;
 use crate::console::{self, Exit};
 use crate::cost_args::CostArguments;
+use crate::modular::ModularFile;
 use crate::progress::Meter;
 use crate::search_args::{SearchArguments, cancel_on_signal};
 
@@ -40,6 +41,12 @@ pub struct Arguments {
     /// Change one of the method's settings
     #[arg(long = "set", value_name = "KEY=VALUE")]
     settings: Vec<String>,
+    /// Continue from the schemes in this file, or lift them to the ring
+    #[arg(long, value_name = "FILE")]
+    start: Option<PathBuf>,
+    /// Start from one scheme of several: its name in an archive, or else its number, from 0
+    #[arg(long, value_name = "NAME", requires = "start")]
+    member: Option<String>,
     #[command(flatten)]
     costs: CostArguments,
     #[command(flatten)]
@@ -87,7 +94,7 @@ pub fn run(arguments: Arguments, as_json: bool) -> Result<Exit, Error> {
             return Ok(Exit::Done);
         }
     }
-    let request = Request {
+    let mut request = Request {
         problem: fewmul::load_problem(&arguments.problem)?,
         rank: arguments.rank,
         ring: arguments.ring.parse()?,
@@ -104,6 +111,10 @@ pub fn run(arguments: Arguments, as_json: bool) -> Result<Exit, Error> {
         device: arguments.device.parse()?,
         run: arguments.run,
     };
+    if let Some(path) = &arguments.start {
+        request.starts =
+            fewmul::load_starts(path, arguments.member, &request.problem, request.ring)?;
+    }
     if is_follower {
         let outcome = request.prepare_in(link)?.run(&cancel_on_signal(), |_| {})?;
         return outcome.failure.map_or(Ok(Exit::Done), Err);
@@ -116,9 +127,12 @@ pub fn run(arguments: Arguments, as_json: bool) -> Result<Exit, Error> {
         other => other?,
     };
     let (seed, threads) = (prepared.seed(), prepared.threads());
+    let contents =
+        |find: &Find| json::write(&find.solution, &request.provenance(find, seed, threads));
     let save = |destination: &mut Destination, find: &Find| {
-        let contents = json::write(&find.solution, &request.provenance(find, seed, threads));
-        destination.save(&find.solution, !request.is_met_by(find), &contents).map(PathBuf::from)
+        destination
+            .save(&find.solution, !request.is_met_by(find), &contents(find))
+            .map(PathBuf::from)
     };
 
     console::note(format_args!(
@@ -133,8 +147,11 @@ pub fn run(arguments: Arguments, as_json: bool) -> Result<Exit, Error> {
     }
     let mut meter = Meter::new(time.unwrap_or(DEFAULT_TIME));
     let (mut unsaved, mut saved_at) = (false, Duration::ZERO);
-    let outcome = prepared.run(&cancel, |Update { progress, best, improved }| {
+    let mut modular_file = ModularFile::default();
+    let outcome = prepared.run(&cancel, |Update { progress, best, improved, modular }| {
         meter.update(progress.elapsed, || state(best, progress));
+        // If this fails, the scheme is written out at the end instead.
+        let _ = modular_file.update(arguments.out.as_deref(), modular, contents);
         unsaved |= improved;
         if let (true, Some(best), Some(destination)) = (unsaved, best, &mut destination)
             && (matches!(best.solution, Solution::Exact(_))
@@ -146,6 +163,7 @@ pub fn run(arguments: Arguments, as_json: bool) -> Result<Exit, Error> {
         }
     })?;
     drop(meter);
+    let _ = modular_file.update(arguments.out.as_deref(), outcome.modular.as_ref(), contents);
 
     let saved = destination.as_mut().zip(outcome.best.as_ref()).map(|(to, best)| save(to, best));
     let formulas = outcome.describe();
@@ -157,6 +175,7 @@ pub fn run(arguments: Arguments, as_json: bool) -> Result<Exit, Error> {
     for (name, value) in outcome.best.iter().flat_map(|best| &best.measures) {
         console::note(format_args!("{}: {value:.3e}", name.replace('_', " ")));
     }
+    outcome.modular.iter().for_each(|modular| modular_file.mention(modular));
     console::note(conclusion(&outcome));
     match saved.zip(destination) {
         Some((Ok(path), asked)) => {

@@ -8,6 +8,7 @@ mod cost_args;
 mod emit;
 mod find;
 mod input;
+mod modular;
 mod optimize;
 mod progress;
 mod report;
