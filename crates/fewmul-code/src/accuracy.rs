@@ -10,7 +10,8 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 use serde::{Deserialize, Serialize};
 
-use crate::listing::{Listing, Operation};
+use crate::Costs;
+use crate::listing::{Line, Listing, Operation};
 use crate::symmetry::{self, Substitution};
 
 /// Operations spent on measuring one type's error, and the bounds on the trials that they buy.
@@ -48,8 +49,9 @@ pub struct Accuracy {
 impl Accuracy {
     /// Measures against exact arithmetic. `None` where floating point has no meaning, or no range.
     pub fn measure(proven: &Proven) -> Option<Self> {
-        let (listing, direct) = (Listing::new(proven), Listing::direct(proven.problem(), Ring::Q));
-        let is_named = |line: &crate::listing::Line| matches!(line.operation, Operation::Named(_));
+        let (listing, direct) =
+            (Listing::new(proven), Listing::direct(proven.problem(), Ring::Q, &Costs::default()));
+        let is_named = |line: &Line| matches!(line.operation, Operation::Named(_));
         if matches!(proven.holds(), Holds::Modulo(_)) || listing.lines.iter().any(is_named) {
             return None;
         }

@@ -170,9 +170,10 @@ impl Counts {
         Self::of_listing(&Listing::new(proven), fixed)
     }
 
-    /// The counts of the direct formula for the same problem and rings.
-    pub fn schoolbook(proven: &Proven) -> Self {
-        Self::of_listing(&Listing::direct(proven.problem(), proven.holds().field()), None)
+    /// The counts of the direct formula for the same problem and rings, with each constant done
+    /// the cheaper way.
+    pub fn schoolbook(proven: &Proven, costs: &Costs) -> Self {
+        Self::of_listing(&Listing::direct(proven.problem(), proven.holds().field(), costs), None)
     }
 
     fn of_listing(listing: &Listing, fixed: Option<Operand>) -> Self {

@@ -8,7 +8,8 @@ use fewmul_core::program::{Linear, Program, Step};
 use fewmul_core::{Problem, Proven, Rational, Ring, Scheme};
 use itertools::izip;
 
-use crate::Operand;
+use crate::minimise::Prices;
+use crate::{Costs, Operand};
 
 /// An operation on earlier lines.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -69,10 +70,12 @@ impl Listing {
     }
 
     /// The direct formula, with one product for each pair of entries.
-    pub fn direct(problem: &Problem, field: Ring) -> Self {
+    pub fn direct(problem: &Problem, field: Ring, costs: &Costs) -> Self {
         let scheme = Scheme::schoolbook(problem);
         let scheme = scheme.tidied(field).unwrap_or(scheme);
-        Self::of(field, &Program::plain(&scheme, problem.dims())).reduced(problem)
+        let plain = Program::plain(&scheme, problem.dims());
+        let c = Prices::new(costs).lowered(&plain.c, Rational::clone);
+        Self::of(field, &Program { c, ..plain }).reduced(problem)
     }
 
     fn of(field: Ring, program: &Program) -> Self {

@@ -19,7 +19,6 @@ use crate::{
 const STAGE_TIME: Duration = Duration::from_secs(4);
 /// The most schemes that are priced besides schoolbook: those of the lowest ranks.
 const CONTESTANTS: usize = 6;
-const SCHOOLBOOK: &str = "schoolbook";
 
 type Listener<'a> = &'a mut (dyn FnMut(Update<'_>) + Send);
 
@@ -62,9 +61,9 @@ impl Outcome {
             return Some(describe(&self.best.as_ref()?.solution));
         };
         let text = describe_program(proven, self.request.costs.as_ref());
-        let is_schoolbook = self.best.as_ref().is_some_and(|best| best.origin == SCHOOLBOOK);
+        let is_schoolbook = proven.rank() >= proven.problem().schoolbook_rank();
         let verdict =
-            "# At these costs schoolbook is the cheapest: no scheme found pays for itself.\n";
+            "# At these costs schoolbook is the cheapest: nothing found saves by fewer products.\n";
         Some(if is_schoolbook && self.request.is_open() {
             verdict.to_owned() + &text
         } else {
@@ -111,7 +110,7 @@ pub(crate) fn run(
         ];
         field.splice(
             ..0,
-            direct.iter().flatten().filter_map(|scheme| contest.entrant(scheme, SCHOOLBOOK)),
+            direct.iter().flatten().filter_map(|scheme| contest.entrant(scheme, "schoolbook")),
         );
     } else {
         field = outcome.best.iter().filter(|_| outcome.is_success()).cloned().collect();
@@ -229,7 +228,8 @@ impl Contest<'_> {
                         _ => true,
                     };
                 if improved {
-                    let is_moved = proven.rank() != find.solution.rank();
+                    let is_moved = proven.rank() != find.solution.rank()
+                        && !find.origin.starts_with("flips from");
                     let origin = if is_moved {
                         format!("flips from {}", find.origin)
                     } else {

@@ -47,7 +47,10 @@ pub fn describe_program(proven: &Proven, costs: Option<&Costs>) -> String {
     let mut comments = format!("# {}\n", headline(&Solution::Exact(proven.clone())));
     let fixed = Operand::fixed_in(proven);
     let own = Counts::of(proven, fixed);
-    for (name, counts) in [("program:   ", own), ("schoolbook:", Counts::schoolbook(proven))] {
+    for (name, counts) in [
+        ("program:   ", own),
+        ("schoolbook:", Counts::schoolbook(proven, &costs.copied().unwrap_or_default())),
+    ] {
         let cost = costs.map(|costs| format!("; cost {}", costs.total(&counts) as f32));
         let _ = writeln!(comments, "# {name} {counts}{}", cost.unwrap_or_default());
     }

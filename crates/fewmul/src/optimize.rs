@@ -223,19 +223,20 @@ pub(crate) fn add_figures(object: &mut Value, proven: &Proven, costs: Option<&Co
     if let Value::Object(own) = figures(Counts::of(proven, Operand::fixed_in(proven))) {
         own.into_iter().for_each(|(key, value)| object[key] = value);
     }
-    object["schoolbook"] = figures(Counts::schoolbook(proven));
+    object["schoolbook"] = figures(Counts::schoolbook(proven, &costs.copied().unwrap_or_default()));
     object["accuracy"] = json!(Accuracy::measure(proven));
 }
 
-/// The scheme with a program: its own, unless it has none or `costs` are given. Then it is kept as
-/// it is and minimised briefly, with the same result on every run.
+/// The scheme with a program: its own, unless it has none or `costs` are given. Then it is minimised
+/// briefly, with the same result on every run. The scheme moves only to exploit a fixed operand.
 pub fn with_program(scheme: Proven, costs: Option<Costs>) -> Result<Proven, Error> {
     if scheme.program().is_some() && costs.is_none() {
         return Ok(scheme);
     }
     let steps = Some(BRIEF_STEPS.0.min(BRIEF_STEPS.1 * scheme.rank() as u64));
     let aim = Aim { costs: costs.unwrap_or_default(), accuracy: false };
-    let (freedom, seed, threads) = (Freedom::Program, Some(0), Some(NonZeroUsize::MIN));
+    let freedom = if aim.costs.fixed.is_some() { Freedom::Scheme } else { Freedom::Program };
+    let (seed, threads) = (Some(0), Some(NonZeroUsize::MIN));
     let brief = Optimization { aim, freedom, steps, seed, threads, ..Optimization::new(scheme) };
     Ok(brief.run(&Cancel::default(), |_, _, _| {})?.best)
 }

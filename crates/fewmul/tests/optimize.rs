@@ -2,11 +2,13 @@
 
 use std::num::NonZeroUsize;
 use std::path::Path;
+use std::time::Duration;
 
 use fewmul::{
     Aim, Cancel, Costs, Counts, Freedom, Optimization, Problem, Proven, Reading, Request, Ring,
     Scheme,
 };
+use fewmul_core::linear::solve_outputs;
 use fewmul_core::{Form, Rational, Term, prove};
 use itertools::iproduct;
 use rand::RngExt;
@@ -17,8 +19,13 @@ fn optimized(
     change: impl FnOnce(Optimization) -> Optimization,
 ) -> Proven {
     let (steps, seed, threads) = (Some(steps), Some(1), Some(NonZeroUsize::MIN));
-    let request =
-        change(Optimization { steps, seed, threads, ..Optimization::new(scheme.clone()) });
+    let request = change(Optimization {
+        time: Some(Duration::MAX),
+        steps,
+        seed,
+        threads,
+        ..Optimization::new(scheme.clone())
+    });
     let best = request.run(&Cancel::default(), |_, _, _| {}).unwrap().best;
     assert!(best.program().is_some() && best.rank() == scheme.rank());
     best
@@ -67,6 +74,23 @@ fn moving_the_scheme_reaches_winograds_fifteen_and_two_levels_of_it() {
         let counts = Counts::of(&best, None);
         assert!(counts.additions <= target && counts.scalings == 0, "{problem}: {counts}");
     }
+}
+
+#[test]
+fn montgomerys_six_terms_modulo_a_sextic_beat_the_hand_tuned_130_additions() {
+    let factors = "0++0++ ++0++0 +0--0+ +0-00- +00+0- +++000 000+++ 00++00 0+00-0 0++000 000++0 \
+                   ++0000 0000++ +00000 0+0000 0000+0 00000+";
+    let product = |signs: &str| {
+        let entry = |sign| Rational::from("-0+".find(sign).unwrap() as i64 - 1);
+        let form = Form::from_dense(signs.chars().map(entry));
+        [form.clone(), form, Form::default()]
+    };
+    let problem = "mod:x^6+4".parse().unwrap();
+    let scheme = solve_outputs(&problem, Ring::Z, &factors.split(' ').map(product).collect());
+    let proven = prove(&problem, Ring::Z, scheme.unwrap()).unwrap();
+    let best = optimized(&proven, 30_000, at("const=100".parse().unwrap(), Freedom::Scheme));
+    let counts = Counts::of(&best, None);
+    assert!(counts.products == 17 && counts.additions <= 130 && counts.scalings == 0, "{counts}");
 }
 
 #[test]

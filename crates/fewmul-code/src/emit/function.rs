@@ -117,7 +117,10 @@ impl<'a> Writer<'a> {
         results: &[usize],
         titles: &[String],
     ) -> Function {
-        let needs_statement = self.plan(results);
+        let mut needs_statement = self.plan(results);
+        for &at in &results[titles.len()..] {
+            needs_statement[at] = self.variables[at].is_none();
+        }
         let is_read = |at: &usize| self.variables[*at].clone().filter(|_| self.reads[*at] > 0);
         let parameter = |(name, lines): &(String, Vec<usize>)| Parameter {
             name: name.clone(),
@@ -141,7 +144,7 @@ impl<'a> Writer<'a> {
             self.variables[at] = Some(name);
         }
 
-        // A result that is a product, or equals another, gets its own name last of all.
+        // The results that nothing else reads come last, in their own order.
         let has_own =
             |(at, title): &(&usize, &String)| self.variables[**at].as_ref() == Some(title);
         let aliases = izip!(results, titles).filter(|result| !has_own(result)).collect_vec();
@@ -175,7 +178,6 @@ impl<'a> Writer<'a> {
         let mut factors = lines.iter().filter(|line| matches!(line.operation, Operation::Mul(..)));
         let is_direct = factors.all(|line| line.operation.operands().all(is_input));
         let mut needs_statement = vec![false; lines.len()];
-        results.iter().for_each(|&at| needs_statement[at] = is_open(self, at));
         let mut sizes = vec![1; lines.len()];
         for (at, line) in lines.iter().enumerate().filter(|line| is_open(self, line.0)) {
             let size = |sizes: &[usize]| operands(&line.operation).map(|x| sizes[x]).sum::<usize>();

@@ -13,11 +13,10 @@ use dashu_base::UnsignedAbs;
 use fewmul_core::formats::text;
 use fewmul_core::problem::Kind;
 use fewmul_core::{Holds, Problem, Proven};
-use itertools::Itertools;
 use minijinja::{Environment, UndefinedBehavior, Value, context};
 
 use crate::listing::{Listing, Operation};
-use crate::{Accuracy, Counts, Operand, signs};
+use crate::{Accuracy, Costs, Counts, Operand, signs};
 use circuit::Circuit;
 use driver::Driver;
 use function::Function;
@@ -125,7 +124,7 @@ pub fn emit(proven: &Proven, language: Language, extras: Extras) -> Result<Strin
     };
     let problem = proven.problem();
     let (listing, names) = (Listing::new(proven), Names::new(problem));
-    let direct = Listing::direct(problem, proven.holds().field());
+    let direct = Listing::direct(problem, proven.holds().field(), &Costs::default());
     let has_checks = extras.test || extras.benchmark;
     if matches!(language, Language::Rust | Language::C) {
         check_constants(&listing)?;
@@ -223,7 +222,7 @@ fn title(proven: &Proven) -> String {
 /// What the code is, what it costs, and where it holds.
 fn header(proven: &Proven, fixed: Option<Operand>) -> Vec<String> {
     let problem = proven.problem();
-    let schoolbook = Counts::schoolbook(proven);
+    let schoolbook = Counts::schoolbook(proven, &Costs::default());
     let mut lines = vec![format!("{}.", title(proven)), String::new()];
     lines.extend(layout(problem));
     lines.push(format!("It holds {}, even if products do not commute.", proven.holds()));
@@ -236,9 +235,8 @@ fn header(proven: &Proven, fixed: Option<Operand>) -> Vec<String> {
 /// What the entries mean.
 fn layout(problem: &Problem) -> Option<String> {
     Some(match problem.kind() {
-        Kind::Matmul(shape) => {
-            let [a, b] = [&shape[..2], &shape[1..]].map(|sides| sides.iter().join("x"));
-            format!("Matrices of {a} and {b} entries are flattened row by row.")
+        Kind::Matmul([n, m, p]) => {
+            format!("a is {n}x{m}, b is {m}x{p}, and matrices go row by row.")
         }
         Kind::Poly(_) | Kind::Mod(_) | Kind::NamedMod(_) => "The constant term comes first.".into(),
         Kind::Int(_) => "The lowest limb comes first, and carries are left to the caller.".into(),

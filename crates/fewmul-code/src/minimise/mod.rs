@@ -19,7 +19,7 @@ use fewmul_core::{Proven, Rational};
 use fewmul_driver::{Goal, Search, Seed, Team};
 
 use crate::{Costs, signs};
-use constants::Prices;
+pub(crate) use constants::Prices;
 use walker::Walker;
 
 /// What the minimiser may change.

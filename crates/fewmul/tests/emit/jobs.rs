@@ -17,7 +17,7 @@ fn fewmul(folder: &Path, arguments: &str) -> String {
 }
 
 fn find(folder: &Path, arguments: &str) -> Value {
-    let line = format!("find {arguments} --seed 1 --threads 1 --json --out scheme.json");
+    let line = format!("find {arguments} --seed 1 --threads 1 --time 1h --json --out scheme.json");
     serde_json::from_str(&fewmul(folder, &line)).unwrap()
 }
 
@@ -30,7 +30,7 @@ fn extension_fields_at_given_costs_as_tested_rust() {
     ];
     for (arguments, rank) in jobs {
         let folder = tempfile::tempdir().unwrap();
-        let found = find(folder.path(), &format!("{arguments} --steps 600000"));
+        let found = find(folder.path(), &format!("{arguments} --steps 200000"));
         assert_eq!(found["rank"], rank, "{arguments}");
         assert!(found["cost"].as_f64().unwrap() < found["schoolbook"]["cost"].as_f64().unwrap());
         fewmul(folder.path(), "emit scheme.json --lang rust --test --out field.rs");
@@ -50,7 +50,7 @@ fn the_field_of_256_elements_with_24_toffoli_gates() {
 #[test]
 fn a_fixed_filter_as_c_with_its_rounding_error() {
     let folder = tempfile::tempdir().unwrap();
-    let found = find(folder.path(), "fir:4,3 --ring q --fixed b --steps 400000");
+    let found = find(folder.path(), "fir:4,3 --ring q --fixed b --steps 100000");
     assert_eq!(found["rank"], 6);
     assert!(found["precomputed"].as_u64().unwrap() > 0);
     for (precision, unit) in [("f32", f64::from(f32::EPSILON)), ("f64", f64::EPSILON)] {
