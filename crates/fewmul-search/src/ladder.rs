@@ -11,10 +11,11 @@ pub type StartAtRank = fn(&Task, usize) -> Result<BoxedSearch, TaskError>;
 
 /// The method itself if the task has a rank, and otherwise a ladder of such searches.
 pub fn start(task: &Task, at_rank: StartAtRank) -> Result<BoxedSearch, TaskError> {
-    if let Some(rank) = task.rank {
-        return at_rank(task, rank);
-    }
     let schoolbook = task.problem.schoolbook_rank();
+    if let Some(rank) = task.rank {
+        // More products than schoolbook has would only slow the search.
+        return at_rank(task, rank.min(schoolbook.max(1)));
+    }
     // Whatever the method refuses, it refuses now and not halfway down.
     at_rank(task, schoolbook.saturating_sub(1).max(1))?;
     let floor = task.goal().max(1);

@@ -186,7 +186,13 @@ impl Problem {
 
     /// The number of multiplications in the direct formula.
     pub fn schoolbook_rank(&self) -> usize {
-        self.terms_by_pair().count()
+        match self.kind() {
+            // Counted without building the tensor, so that a large one can be refused at once.
+            kind @ (Kind::Matmul(_) | Kind::Poly(_) | Kind::Int(_) | Kind::Fir { .. }) => {
+                tensors::sizes(kind).1
+            }
+            _ => self.terms_by_pair().count(),
+        }
     }
 
     /// For each entry of a, b or c (`mode` 0, 1 or 2), its matrix of coefficients, row by row.

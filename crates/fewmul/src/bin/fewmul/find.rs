@@ -233,7 +233,10 @@ fn counts(progress: &Progress) -> String {
 
 fn conclusion(outcome: &Outcome) -> String {
     let seconds = outcome.progress.elapsed.as_secs_f64();
-    let effort = format!("{seconds:.3} s ({})", counts(&outcome.progress));
+    let effort = match counts(&outcome.progress).as_str() {
+        "" => format!("{seconds:.3} s"),
+        counts => format!("{seconds:.3} s ({counts})"),
+    };
     let cause = match outcome.stop {
         StopReason::Reached => "",
         StopReason::Time => "; the time ran out",

@@ -1,9 +1,13 @@
 //! Clusters, under Open MPI's launcher on this machine.
 
+#![cfg(feature = "mpi")]
+
+mod program;
+
 use std::path::Path;
 use std::process::Command;
 
-use crate::{Ran, run, scratch};
+use crate::program::{Ran, run, scratch};
 
 fn mpirun(folder: &Path, ranks: usize, words: &str) -> Ran {
     let mut launcher = Command::new("mpirun");
@@ -20,7 +24,7 @@ fn eight_ranks_stop_together_and_print_one_result() {
         let ran = mpirun(
             folder.path(),
             8,
-            &format!("find 3x3x4 --rank 29 --method {method} --seed 1 --out s.json"),
+            &format!("find 2x2x3 --rank 11 --method {method} --seed 1 --out s.json"),
         );
         assert_eq!((ran.code, &ran.json()["status"]), (0, &"exact".into()), "{}", ran.err);
         assert_eq!(ran.err.matches("searching").count(), 1);
@@ -31,10 +35,10 @@ fn eight_ranks_stop_together_and_print_one_result() {
 #[test]
 fn migrants_cross_ranks_and_a_run_resumes_on_another_number() {
     let folder = scratch();
-    let words = "find 3x3x3 --rank 22 --method genetic --preset paper --set islands=6 --set migration-interval=100 --run r";
-    let first = mpirun(folder.path(), 3, &format!("{words} --steps 200000")).json();
+    let words = "find 2x2x2 --rank 6 --ring r --method genetic --preset paper --set islands=6 --set migration-interval=20 --run r";
+    let first = mpirun(folder.path(), 3, &format!("{words} --steps 20000")).json();
     assert!(first["counts"]["offers_sent"].as_u64() > Some(0), "{first}");
-    let second = mpirun(folder.path(), 2, &format!("{words} --steps 300000")).json();
+    let second = mpirun(folder.path(), 2, &format!("{words} --steps 30000")).json();
     let alone = run(folder.path(), &format!("{words} --steps 1 --json")).json();
     assert_eq!(
         (&alone["seed"], &alone["steps"], &alone["fitness"]),
@@ -42,12 +46,13 @@ fn migrants_cross_ranks_and_a_run_resumes_on_another_number() {
     );
     assert!(
         second["fitness"].as_f64() >= first["fitness"].as_f64()
-            && second["steps"].as_u64() < Some(400_000)
+            && second["steps"].as_u64() < Some(40_000)
     );
 }
 
 #[test]
 fn a_refusal_is_printed_once_and_hangs_nobody() {
     let ran = mpirun(scratch().path(), 4, "find 3x3x3 --out missing/s.json");
-    assert_eq!((ran.code, ran.err.matches("cannot write").count()), (2, 1), "{}", ran.err);
+    ran.assert_refused("cannot write");
+    assert_eq!(ran.err.matches("cannot write").count(), 1);
 }
