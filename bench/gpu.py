@@ -3,7 +3,7 @@
 
     bench/gpu.py [rates] [targets] [attempts]
 
-With no argument it takes all three groups, in about a quarter of an hour. It builds what it needs,
+With no argument it takes all three groups, in under ten minutes. It builds what it needs,
 unless the variables FEWMUL and FEWMUL_SWEEPS name the program and fewmul-gpu's example `sweeps`.
 """
 
@@ -26,13 +26,13 @@ RATES = [
     ("3x3x3 --rank 22 --method genetic", "sweeps", "sweeps"),
 ]
 TARGETS = [
-    "4x4x4 --rank 47 --ring gf2 --method flip --time 20",
+    "4x4x4 --rank 47 --ring gf2 --method flip --time 15",
     "5x5x5 --rank 93 --method flip --time 40",
 ]
 ATTEMPTS = [
-    "6x6x6 --rank 153 --ring gf2 --method flip --time 120",
-    "3x4x6 --rank 54 --ring r --method genetic --time 90",
-    "4x4x4 --rank 48 --ring r --method genetic --time 90",
+    "6x6x6 --rank 153 --ring gf2 --method flip --time 90",
+    "3x4x6 --rank 54 --ring r --method genetic --time 60",
+    "4x4x4 --rank 48 --ring r --method genetic --time 60",
 ]
 
 
@@ -82,6 +82,8 @@ def main() -> None:
         sys.exit(__doc__)
     if "FEWMUL" not in os.environ:
         subprocess.run(BUILD.split(), check=True, cwd=RELEASE_BUILD.parents[2])
+    # The program sets this for itself, and the example should run the same way.
+    os.environ.setdefault("CUDA_DEVICE_MAX_CONNECTIONS", "32")
     for name in sys.argv[1:] or groups:
         groups[name]()
 

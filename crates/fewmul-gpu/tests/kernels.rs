@@ -18,7 +18,8 @@ fn software() -> Option<Arc<dyn Device>> {
 #[test]
 fn sweeps_agree_with_the_processor() {
     let Some(device) = software() else { return };
-    for (problem, rank) in [("2x2x2", 7), ("2x2x3", 10), ("mod:x^3-2", 5), ("poly:1", 1)] {
+    // Only at the highest of these ranks does a stage of the elimination run more than once.
+    for (problem, rank) in [("2x2x2", 7), ("2x3x4", 35), ("mod:x^3-2", 5), ("poly:1", 1)] {
         let tensor = Tensor::scaled(&problem.parse().unwrap(), rank).unwrap();
         let len = rank * tensor.dims().iter().sum::<usize>();
         let card = device.sweepers(&tensor, rank, 1).unwrap()();

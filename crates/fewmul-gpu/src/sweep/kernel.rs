@@ -3,13 +3,9 @@
 //! A unit keeps its product's row of the normal equations in registers, so every loop over a row
 //! is unrolled. The three factors take turns in one copy of that code, padded to the longest.
 
-// Kernels are compiled from these loops, and know no iterators.
-#![allow(clippy::needless_range_loop)]
-
 use cubecl::prelude::*;
 
-/// Shared memory is read and written four numbers at a time.
-type Quad = Vector<f32, Const<4>>;
+use super::row::{Quad, Row};
 
 /// The numbers in a lane's order: its ridge, pull and relaxation, and then its source.
 pub const ORDER_LEN: usize = 4;
@@ -17,6 +13,9 @@ pub const ORDER_LEN: usize = 4;
 pub const SOURCE: usize = 3;
 /// A pivot this much smaller than it began is rounding noise.
 const PIVOT_FLOOR: f32 = 1e-6;
+/// Elimination is unrolled into about this many quads of work for each of four pivots. More code
+/// would skip more finished columns, but compile slowly and overflow the instruction cache.
+const UNROLLED_QUADS: usize = 80;
 
 /// What a kernel is compiled for.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -51,67 +50,13 @@ impl Shape {
     }
 }
 
-/// Copies entries `from..to` of the row at `at` out of shared memory.
+/// Sets the first entries of `row` to the tensor contracted with one product's rows of the two
+/// factors that follow `mode`.
 #[cube]
-fn read(
-    memory: &SharedMemory<Quad>,
-    at: usize,
-    row: &mut Array<f32>,
-    #[comptime] from: usize,
-    #[comptime] to: usize,
-) {
-    #[unroll]
-    for index in comptime![from / 4]..comptime![to.div_ceil(4)] {
-        let quad = memory[at + index];
-        #[unroll]
-        for part in 0..comptime![(to - 4 * index).min(4)] {
-            row[4 * index + part] = quad[part];
-        }
-    }
-}
-
-/// Copies the quads that hold entries `from..to` of a row into shared memory.
-#[cube]
-fn write(
-    memory: &mut SharedMemory<Quad>,
-    at: usize,
-    row: &Array<f32>,
-    #[comptime] from: usize,
-    #[comptime] to: usize,
-) {
-    #[unroll]
-    for index in comptime![from / 4]..comptime![to.div_ceil(4)] {
-        let mut quad = Quad::new(0.0);
-        #[unroll]
-        for part in 0..comptime![(to - 4 * index).min(4)] {
-            quad[part] = row[4 * index + part];
-        }
-        memory[at + index] = quad;
-    }
-}
-
-#[cube]
-fn dot(left: &Array<f32>, right: &Array<f32>, #[comptime] len: usize) -> f32 {
-    let mut sum = left[0] * right[0];
-    #[unroll]
-    for index in 1..len {
-        sum = fma(left[index], right[index], sum);
-    }
-    sum
-}
-
-/// The tensor contracted with one product's rows of the two factors that follow `mode`.
-#[cube]
-fn contract(
-    sides: &mut Array<f32>,
-    next: &Array<f32>,
-    last: &Array<f32>,
-    mode: usize,
-    #[comptime] shape: Shape,
-) {
+fn contract(row: &mut Row, next: &Row, last: &Row, mode: usize, #[comptime] shape: Shape) {
     #[unroll]
     for entry in 0..comptime![shape.width()] {
-        sides[entry] = 0.0;
+        row.set(entry, 0.0);
     }
     #[unroll]
     for case in 0..3usize {
@@ -119,46 +64,67 @@ fn contract(
             #[unroll]
             for term in 0..comptime![shape.terms.len()] {
                 let own = comptime![shape.terms[term].0[case]];
-                let first = comptime![shape.terms[term].0[(case + 1) % 3]];
-                let second = comptime![shape.terms[term].0[(case + 2) % 3]];
+                let first = next.get(comptime![shape.terms[term].0[(case + 1) % 3]]);
+                let second = last.get(comptime![shape.terms[term].0[(case + 2) % 3]]);
                 let value = f32::new(comptime![f32::from_bits(shape.terms[term].1)]);
-                sides[own] = fma(next[first] * value, last[second], sides[own]);
+                row.set(own, fma(first * value, second, row.get(own)));
             }
         }
     }
 }
 
-/// Gauss-Jordan elimination, where `row` is this unit's row of the matrix and then of the right
-/// side, and `shift` is still to be added to the diagonal. Gives the reciprocal of its pivot.
+/// Gauss-Jordan elimination, where `row` is this unit's row of the right side and then of the
+/// matrix, and `shift` is still to be added to the diagonal. Gives the reciprocal of its pivot.
+///
+/// After every four pivots the matrix moves four columns to the left, so that one stage's code can
+/// run several times. Each stage has a shorter row than the last.
 #[cube]
 fn eliminate(
-    row: &mut Array<f32>,
+    row: &mut Row,
     pivots: &mut SharedMemory<Quad>,
     shift: f32,
     floor: f32,
     #[comptime] rank: usize,
-    #[comptime] len: usize,
+    #[comptime] width: usize,
 ) -> f32 {
-    let mut pivot_row = Array::<f32>::new(len);
+    let quads = comptime![(rank + width).div_ceil(4)];
+    let span = comptime![4 * rank.div_ceil(4).div_ceil((UNROLLED_QUADS / quads).max(1))];
+    let mut pivot_row = Row::zeros(comptime![width + rank]);
     let mut reciprocal = 0.0f32;
     #[unroll]
-    for pivot in 0..rank {
-        // With two rows in turn, one barrier for each pivot is enough.
-        let at = comptime![pivot % 2 * len.div_ceil(4)];
-        let mut weight = row[pivot];
-        if UNIT_POS as usize == pivot {
-            let root = max(weight + shift, floor).inverse_sqrt();
-            reciprocal = root * root;
-            row[pivot] = reciprocal;
-            write(pivots, at, row, pivot, len);
-            weight = 0.0;
-        }
-        sync_cube();
-        read(pivots, at, &mut pivot_row, pivot, len);
-        let factor = -weight * pivot_row[pivot];
-        #[unroll]
-        for column in comptime![pivot + 1]..len {
-            row[column] = fma(factor, pivot_row[column], row[column]);
+    for stage in 0..comptime![rank.div_ceil(span)] {
+        let len = comptime![width + rank - stage * span];
+        let end = comptime![rank.min((stage + 1) * span)];
+        for group in comptime![stage * span / 4]..comptime![end.div_ceil(4)] {
+            #[unroll]
+            for part in 0..comptime![(len - width).min(4)] {
+                let (pivot, column) = (4 * group + part, comptime![width + part]);
+                if pivot < rank {
+                    // With two rows in turn, one barrier for each pivot is enough.
+                    let at = comptime![part % 2 * quads];
+                    let mut weight = row.get(column);
+                    if UNIT_POS as usize == pivot {
+                        let root = max(weight + shift, floor).inverse_sqrt();
+                        reciprocal = root * root;
+                        row.set(column, reciprocal);
+                        row.write(pivots, at, len);
+                        weight = 0.0;
+                    }
+                    sync_cube();
+                    pivot_row.read(pivots, at, len);
+                    let factor = -weight * pivot_row.get(column);
+                    #[unroll]
+                    for other in 0..len {
+                        if comptime![other < width || other > width + part] {
+                            row.set(other, fma(factor, pivot_row.get(other), row.get(other)));
+                        }
+                    }
+                }
+            }
+            #[unroll]
+            for column in comptime![width + 4]..len {
+                row.set(comptime![column - 4], row.get(column));
+            }
         }
     }
     reciprocal
@@ -187,40 +153,30 @@ pub fn sweep(
     let relaxation = orders[lane * ORDER_LEN + 2];
     let source = orders[lane * ORDER_LEN + SOURCE] as usize;
 
-    let mut own = Array::<f32>::new(width);
     #[unroll]
     for mode in 0..3usize {
         let entries = comptime![shape.dims[mode]];
         let start = comptime![shape.start(mode)] + product * entries;
-        #[unroll]
-        for entry in entries..width {
-            own[entry] = 0.0;
-        }
+        let mut padded = Row::zeros(width);
         if source == 0 {
             #[unroll]
             for entry in 0..entries {
-                own[entry] = lanes[lane * len + start + entry];
+                padded.set(entry, lanes[lane * len + start + entry]);
             }
         } else {
             let candidate = CUBE_COUNT_X as usize * ORDER_LEN + (source - 1) * len;
             #[unroll]
             for entry in 0..entries {
-                own[entry] = orders[candidate + start + entry];
+                padded.set(entry, orders[candidate + start + entry]);
             }
         }
-        write(&mut factors, (mode * rank + product) * quads, &own, 0usize, width);
+        padded.write(&mut factors, (mode * rank + product) * quads, width);
     }
 
     // This unit's row of the Gram matrix of the factor that was updated before the last one.
-    let mut older = Array::<f32>::new(rank);
-    #[unroll]
-    for column in 0..rank {
-        older[column] = 0.0;
-    }
-    let mut row = Array::<f32>::new(comptime![rank + width]);
-    let mut next = Array::<f32>::new(width);
-    let mut last = Array::<f32>::new(width);
-    let mut sides = Array::<f32>::new(width);
+    let mut older = Row::zeros(rank);
+    let mut row = Row::zeros(comptime![width + rank]);
+    let (mut own, mut next, mut last) = (Row::zeros(width), Row::zeros(width), Row::zeros(width));
     let mut error = 0.0f32;
     let mut size = 0.0f32;
     // The first step only fills `older`, and the last two only score.
@@ -229,46 +185,47 @@ pub fn sweep(
         sync_cube();
         let mode = (step + 2) % 3;
         let newest = (step + 1) % 3;
-        read(&factors, (newest * rank + product) * quads, &mut last, 0usize, width);
+        last.read(&factors, (newest * rank + product) * quads, width);
         #[unroll]
         for column in 0..rank {
-            read(&factors, (newest * rank + column) * quads, &mut next, 0usize, width);
-            let newer = dot(&last, &next, width);
-            row[column] = older[column] * newer;
-            older[column] = newer;
+            next.read(&factors, (newest * rank + column) * quads, width);
+            let newer = last.dot(&next);
+            row.set(comptime![width + column], older.get(column) * newer);
+            older.set(column, newer);
         }
         if step > 0 && step <= updates + 1 {
-            read(&factors, (step % 3 * rank + product) * quads, &mut next, 0usize, width);
-            read(&factors, (mode * rank + product) * quads, &mut own, 0usize, width);
-            contract(&mut sides, &next, &last, mode, comptime![shape.clone()]);
-            let next_size = dot(&next, &next, width);
-            let last_size = dot(&last, &last, width);
+            next.read(&factors, (step % 3 * rank + product) * quads, width);
+            own.read(&factors, (mode * rank + product) * quads, width);
+            contract(&mut row, &next, &last, mode, comptime![shape.clone()]);
+            let (next_size, last_size) = (next.dot(&next), last.dot(&last));
             if step <= updates {
                 #[unroll]
                 for entry in 0..width {
-                    row[rank + entry] = fma(pull, own[entry], sides[entry]);
+                    row.set(entry, fma(pull, own.get(entry), row.get(entry)));
                 }
                 let floor = PIVOT_FLOOR * (next_size * last_size + shift);
-                let reciprocal =
-                    eliminate(&mut row, &mut pivots, shift, floor, rank, comptime![rank + width]);
+                let reciprocal = eliminate(&mut row, &mut pivots, shift, floor, rank, width);
+                // Reading it again frees its registers during the elimination.
+                own.read(&factors, (mode * rank + product) * quads, width);
                 #[unroll]
                 for entry in 0..width {
-                    own[entry] += relaxation * (row[rank + entry] * reciprocal - own[entry]);
+                    let change = row.get(entry) * reciprocal - own.get(entry);
+                    own.set(entry, fma(relaxation, change, own.get(entry)));
                 }
-                write(&mut factors, (mode * rank + product) * quads, &own, 0usize, width);
+                own.write(&mut factors, (mode * rank + product) * quads, width);
             } else {
                 // The next step multiplies in the third Gram matrix, which gives `|scheme|^2`.
                 #[unroll]
                 for column in 0..rank {
-                    older[column] = row[column];
+                    older.set(column, row.get(comptime![width + column]));
                 }
-                error = -2.0 * dot(&sides, &own, width);
-                size = next_size + last_size + dot(&own, &own, width);
+                error = -2.0 * own.dot(&row);
+                size = next_size + last_size + own.dot(&own);
             }
         } else if step > 0 {
             #[unroll]
             for column in 0..rank {
-                error += row[column];
+                error += row.get(comptime![width + column]);
             }
         }
     }
@@ -277,10 +234,10 @@ pub fn sweep(
     for mode in 0..3usize {
         let entries = comptime![shape.dims[mode]];
         let start = lane * len + comptime![shape.start(mode)] + product * entries;
-        read(&factors, (mode * rank + product) * quads, &mut own, 0usize, entries);
+        own.read(&factors, (mode * rank + product) * quads, entries);
         #[unroll]
         for entry in 0..entries {
-            lanes[start + entry] = own[entry];
+            lanes[start + entry] = own.get(entry);
         }
     }
     sync_cube();

@@ -2,6 +2,7 @@
 //! finished ones cross the bus.
 
 mod kernel;
+mod row;
 
 use cubecl::bytes::Bytes;
 use cubecl::prelude::*;

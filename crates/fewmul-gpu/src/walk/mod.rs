@@ -126,7 +126,8 @@ impl<R: Runtime> Walkers for Launcher<R> {
 
     #[allow(unsafe_code)]
     fn launch(&mut self, walks: &[Walk], rng: &mut fewmul_driver::Rng) -> usize {
-        let kinds: Vec<_> = walks.iter().map(|walk| (walk.rotates, stride(walk))).collect();
+        let kinds: Vec<_> =
+            walks.iter().map(|walk| ([walk.rotates, walk.mirrors], stride(walk))).collect();
         let packing = Packing::of_longest_prefix(&kinds, self.layout, self.units, self.cubes);
         let mut buffer: Vec<u32> = packing.starts.iter().map(|&start| start as u32).collect();
         buffer.resize(header_at(&packing, packing.seats.len()), 0);

@@ -2,8 +2,8 @@
 
 use super::scheme::Layout;
 
-/// Whether a walk's symmetry rotates, and its stride. Walks of one kind keep in step.
-pub type Kind = (bool, usize);
+/// Whether a walk's symmetry rotates and mirrors, and its stride. Walks of one kind keep in step.
+pub type Kind = ([bool; 2], usize);
 
 pub struct Packing {
     /// Cube after cube, each unit's walk and the place of its scheme in shared memory.

@@ -313,15 +313,28 @@ impl Scheme {
             self.label(their_c, c, coins >> 6);
             self.mark(our_b, b_twin <= TWIN || b == c);
             self.mark(their_c, c_twin <= TWIN || b == c);
-            if b == EMPTY || c == EMPTY {
-                let later = select(b == EMPTY && (c != EMPTY || ours > theirs), ours, theirs);
-                self.remove(later);
-                if b == c {
+            let mut we_vanish = b == EMPTY;
+            let mut they_vanish = c == EMPTY;
+            if self.turn != 0 {
+                we_vanish = we_vanish || self.is_own_image(ours);
+                they_vanish = they_vanish || self.is_own_image(theirs);
+            }
+            if we_vanish || they_vanish {
+                self.remove(select(we_vanish && (!they_vanish || ours > theirs), ours, theirs));
+                if we_vanish && they_vanish {
                     self.remove(min(ours, theirs));
                 }
             }
         }
         is_legal
+    }
+
+    /// A product that is its own mirror image cancels within its orbit.
+    fn is_own_image(&self, product: usize) -> bool {
+        let (second, third) = (product + self.stride, product + 2 * self.stride);
+        self.are_equal(product, product, self.turn)
+            && self.are_equal(second, second, self.turn)
+            && self.are_equal(third, third, self.turn)
     }
 
     fn remove(&mut self, product: usize) {

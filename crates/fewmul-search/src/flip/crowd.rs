@@ -18,8 +18,6 @@ use crate::packed::{Field, Gf2, Packed, Word};
 /// A device's steps are booked at this discount. Routes are judged after a few walks' worth of
 /// steps, and without it that would be before any of the many walks under way has ended.
 const DISCOUNT: u64 = 32;
-/// The steps that a new walk is charged in advance, so that the next one can take another route.
-const DEPOSIT: u64 = 20_000;
 
 /// The walks on the device.
 #[derive(Clone, Serialize, Deserialize)]
@@ -62,12 +60,13 @@ impl Island {
     ) {
         let mut crowd = self.crowd.take().unwrap_or_else(|| self.gather(walkers.capacity()));
         let atlas = &self.atlases[crowd.atlas];
-        let legs = crowd.trips.iter_mut().map(|trip| {
+        let (longest, mut walks) = (atlas.longest_start(), Vec::new());
+        // A walk that gives up its symmetry far from the goal can outgrow the device.
+        crowd.trips.retain_mut(|trip| {
             let wanted = self.wanted(atlas, trip);
-            let (walk, limits) = trip.flip_walk(atlas, wanted).expect("a crowd has no squares");
-            export(walk, limits)
+            let leg = trip.flip_walk(atlas, wanted).filter(|(walk, _)| walk.best.len() <= longest);
+            leg.map(|(walk, limits)| walks.push(export(walk, limits))).is_some()
         });
-        let mut walks: Vec<_> = legs.collect();
         let taken = walkers.launch(&walks, &mut self.rng);
 
         // Planning and the island's own walk take about as long as the launch.
@@ -114,8 +113,10 @@ impl Island {
     fn recruit(&mut self, crowd: &mut Crowd, size: usize) {
         let atlas = &mut self.atlases[crowd.atlas];
         while crowd.trips.len() < size {
-            let trip = Trip::new(atlas, &mut self.rng);
-            trip.charge(atlas, DEPOSIT / DISCOUNT);
+            let mut trip = Trip::new(atlas, &mut self.rng);
+            // A deposit lets the next walk take another route before this one has taken a step.
+            let deposit = trip.flip_walk(atlas, 0).map_or(0, |(_, limits)| limits.patience);
+            trip.charge(atlas, deposit.div_ceil(DISCOUNT));
             crowd.trips.push(trip);
         }
     }
