@@ -77,7 +77,7 @@ mod on_a_software_driver {
         // Neither rank is reached, so each invocation ends on its steps.
         for (search, steps) in [
             ("2x2x3 --rank 10 --method genetic", 2000),
-            ("poly:4 --rank 8 --ring gf2 --method flip", 50_000),
+            ("3x3x3 --rank 22 --ring gf2 --method flip", 50_000),
         ] {
             let directory = tempfile::tempdir().unwrap();
             let (run, mut done) = (directory.path().display(), 0);

@@ -14,15 +14,17 @@ use self::scheme::{Layout, SCAN, SLOTS};
 use crate::card::{Buffer, Card};
 
 /// The most walks in a cube. More would each be slower, and depth counts for more than number.
-const MOST_UNITS: usize = 256;
+const MOST_UNITS: usize = 384;
 /// The most and the fewest units that are interleaved.
 const GROUPS: [usize; 4] = [32, 16, 8, 4];
 /// The nominal nanoseconds of a launch, which is long enough to pay for its transfers.
-const LEG_TIME: u64 = 20_000_000;
+const LEG_TIME: u64 = 40_000_000;
 /// The same on a software driver, which ends a kernel's loops after 65,535 turns in all.
-const SOFTWARE_LEG_TIME: u64 = 400_000;
-/// The nominal nanoseconds of a step, and of each slot that it scans.
-const STEP_TIME: [u64; 2] = [300, 9];
+const SOFTWARE_LEG_TIME: u64 = 800_000;
+/// Cubes for each multiprocessor. The second fills in while a thread reviews its walks.
+const WAVES: usize = 2;
+/// The nominal nanoseconds of a step, and of each slot that it scans, waiting included.
+const STEP_TIME: [u64; 2] = [600, 18];
 /// The most steps that a counter holds, leaving room for a leg.
 const MOST_STEPS: u64 = 1 << 30;
 
@@ -50,7 +52,8 @@ pub fn shares<R: Runtime>(
     let units = MOST_UNITS.min(hardware.max_cube_dim.0 as usize) / layout.group * layout.group;
     let units = if card.is_software { GROUPS[0] } else { units };
     // A cube takes all the shared memory, and so has a multiprocessor to itself.
-    let cubes = (card.multiprocessors() / workers).max(1);
+    let waves = if card.is_software { 1 } else { WAVES };
+    let cubes = (waves * card.multiprocessors() / workers).max(1);
     Ok(Box::new(move || {
         Box::new(Launcher { card: card.with_own_stream(), layout, units, cubes, flight: None })
     }))
@@ -204,6 +207,10 @@ impl<R: Runtime> Walkers for Launcher<R> {
             [walk.idle, walk.level_steps, walk.steps, walk.flips] =
                 [field::IDLE, field::LEVEL_STEPS, field::STEPS, field::FLIPS]
                     .map(|place| header[place].into());
+            // Patience grows with all the walks' steps, so it would stay just ahead for ever.
+            if walk.idle >= walk.patience.min(MOST_STEPS) {
+                walk.idle = u64::MAX;
+            }
         }
         true
     }

@@ -202,11 +202,14 @@ impl Scheme {
         let end = at + select(self.rotates, 3 * self.stride, self.stride) * pitch;
         let mut least = EMPTY.runtime();
         let mut other_least = EMPTY.runtime();
+        // This changes no index. It shows CUDA that none overflows, which halves the instructions.
+        let bound = comptime![self.layout.memory.next_power_of_two() - 1];
         while at < end {
+            let (ours, theirs) = (at & bound, other_at & bound);
             #[unroll]
             for index in 0..SCAN {
-                least = min(least, self.memory[at + index * pitch] - print);
-                other_least = min(other_least, self.memory[other_at + index * pitch] - other_print);
+                least = min(least, self.memory[ours + index * pitch] - print);
+                other_least = min(other_least, self.memory[theirs + index * pitch] - other_print);
             }
             at += SCAN * pitch;
             other_at += SCAN * pitch;
