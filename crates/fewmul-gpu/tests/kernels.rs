@@ -109,6 +109,18 @@ fn walks_keep_schemes_exact() {
     }
 }
 
+#[test]
+fn a_walk_out_of_patience_stays_so() {
+    let Some(device) = software() else { return };
+    let mut walkers = device.walkers(1, 3, 1).unwrap()();
+    let start = walk_from(vec![[1; 3]], [1; 3]);
+    let mut walks = [Walk { patience: 20, ..start.clone() }, start];
+    assert_eq!(walkers.launch(&walks, &mut Seed(4).rng()), 2);
+    assert!(walkers.collect(&mut walks));
+    assert_eq!((walks[0].steps, walks[0].idle), (20, u64::MAX));
+    assert_eq!(walks[1].idle, walks[1].steps);
+}
+
 /// The terms of the sum of all the products' orbits.
 fn orbit_sum(walk: &Walk, scheme: &BitScheme) -> BTreeSet<[usize; 3]> {
     let mut sum = BTreeSet::new();

@@ -92,7 +92,7 @@ pub struct Walk {
     pub current: BitScheme,
     /// The latest scheme with the fewest products.
     pub best: BitScheme,
-    /// Steps since the fewest products fell.
+    /// Steps since the fewest products fell, or `u64::MAX` once the patience has run out.
     pub idle: u64,
     /// Steps since the walk last moved up or down.
     pub level_steps: u64,
