@@ -1,6 +1,6 @@
 //! The sites that a worker knows over one field, and the choice of the next walk among them.
 
-use fewmul_core::{Problem, Ring, records};
+use fewmul_core::{Problem, Ring, Scheme, records};
 use fewmul_driver::Rng;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::crowd;
 use super::family::{Family, Shape};
+use super::pool;
 use super::route::{self, Recipe, Route};
 use super::site::Site;
 use crate::packed::{Field, Packed};
@@ -18,6 +19,9 @@ const SOLVED_SHARE: f64 = 0.2;
 const UNSOLVED_SHARE: f64 = 0.7;
 /// The chance that two equal halves are copies of one scheme.
 const DOUBLING_CHANCE: f64 = 0.5;
+
+/// The most products that all sites together may come to hold, about 40 MB.
+const PRODUCT_LIMIT: usize = 400_000;
 
 /// The number of the site that holds the task's own problem.
 pub const HOME: usize = 0;
@@ -70,12 +74,17 @@ impl Atlas {
         self.given.iter().map(Vec::len).fold(self.sites[HOME].schoolbook.len(), usize::max)
     }
 
-    /// The number of the site with these sides in any order, which is added if it is new.
-    pub fn site(&mut self, shape: Shape) -> usize {
-        let Some(family) = self.family else { return HOME };
+    /// The number of the site with these sides in any order, which is added if it is new and
+    /// there is room.
+    pub fn site(&mut self, shape: Shape) -> Option<usize> {
+        let Some(family) = self.family else { return Some(HOME) };
         let shape = family.sorted(shape);
         let known = self.sites.iter().position(|site| family.sorted(site.shape) == shape);
-        known.unwrap_or_else(|| {
+        known.or_else(|| {
+            let products = |site: &Site| site.schoolbook.len() + pool::PRODUCT_LIMIT;
+            if self.sites.iter().map(products).sum::<usize>() > PRODUCT_LIMIT {
+                return None;
+            }
             let problem = family.problem(shape).expect("routes lead only to shapes that fit");
             let thin = shape[0] == 1;
             let record =
@@ -84,7 +93,7 @@ impl Atlas {
             let mut site = Site::new(&problem, self.field, goal);
             site.iter_mut().zip(self.crowd).for_each(|(site, walks)| crowd::adapt(site, walks));
             self.sites.extend(site);
-            self.sites.len() - 1
+            Some(self.sites.len() - 1)
         })
     }
 
@@ -99,7 +108,7 @@ impl Atlas {
             let (spent, shapes) =
                 (site.routes[chosen].spent, site.routes[chosen].recipe.ingredients(site.shape));
             next = shapes.into_iter().find_map(|shape| {
-                let source = self.site(shape);
+                let source = self.site(shape)?;
                 let is_new = stages.iter().all(|stage| stage.0 != source);
                 (is_new && self.is_due(source, spent)).then_some(source)
             });
@@ -148,7 +157,10 @@ impl Atlas {
     }
 
     fn ingredient(&mut self, family: Family, shape: Shape, rng: &mut Rng) -> Packed {
-        let source = self.site(shape);
+        let Some(source) = self.site(shape) else {
+            let schoolbook = family.problem(shape).map(|problem| Scheme::schoolbook(&problem));
+            return schoolbook.and_then(|scheme| self.field.pack(&scheme)).expect("the shape fits");
+        };
         let site = &self.sites[source];
         family.turn(site.pool.draw(rng), site.shape, shape, rng)
     }

@@ -55,8 +55,8 @@ pub struct Migrant {
 /// Nominal nanoseconds for one step.
 fn step_effort(field: Field) -> u64 {
     match field {
-        Field::Two => 28,
-        Field::Three => 36,
+        Field::Two => 26,
+        Field::Three => 32,
     }
 }
 
@@ -140,7 +140,7 @@ impl Island {
         let mut is_lower = false;
         for atlas in self.atlases.iter_mut().filter(|atlas| atlas.field == migrant.field) {
             let site = atlas.site(migrant.shape);
-            is_lower |= atlas.sites[site].pool.add(&migrant.scheme);
+            is_lower |= site.is_some_and(|site| atlas.sites[site].pool.add(&migrant.scheme));
         }
         if is_lower {
             self.news.retain(|old| (old.field, old.shape) != (migrant.field, migrant.shape));

@@ -13,6 +13,8 @@ mod route;
 mod site;
 mod squares;
 mod symmetry;
+#[cfg(test)]
+mod tests;
 mod thinning;
 mod trip;
 mod twins;

@@ -11,7 +11,7 @@ use crate::packed::Packed;
 /// The most schemes in a pool. A small one forgets a dead end soon.
 const SCHEME_LIMIT: usize = 16;
 /// The most products in a pool with more than one scheme, which bounds the memory.
-const PRODUCT_LIMIT: usize = 2000;
+pub const PRODUCT_LIMIT: usize = 2000;
 
 /// Schemes of one rank. It is never empty.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -14,6 +14,9 @@ const TRUSTED_WALKS: f64 = 2.0;
 /// The claim that a route keeps however badly it does.
 const LEAST_STANDING: f64 = 0.03;
 
+/// Arrivals from which their mean length is trusted.
+const TELLING_ARRIVALS: u32 = 3;
+
 /// Where a walk's first scheme comes from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Recipe {
@@ -77,21 +80,38 @@ pub struct Route {
     pub recipe: Recipe,
     /// Its claim on the budget before anything is known.
     pub prior: f64,
+    /// Multiplies that claim for as long as the route is taken on trust.
+    pub head_start: f64,
     /// Steps taken, with those that went into its ingredients.
     pub spent: u64,
     /// How many of its walks made progress and ended at each rank.
     pub arrivals: BTreeMap<usize, u32>,
+    /// The steps that those walks took to come down, in all.
+    descents: u64,
 }
 
 impl Route {
     pub fn new(recipe: Recipe, prior: f64) -> Self {
-        Self { recipe, prior, spent: 0, arrivals: BTreeMap::new() }
+        Self { recipe, prior, head_start: 1.0, spent: 0, arrivals: BTreeMap::new(), descents: 0 }
     }
 
-    /// Arrivals at the rank `best` for each step, where those above it count for less.
+    /// Notes a walk that came down to `rank` in `steps`, and no further.
+    pub fn record(&mut self, rank: usize, steps: u64) {
+        *self.arrivals.entry(rank).or_default() += 1;
+        self.descents += steps;
+    }
+
+    /// The mean steps in which its walks come down, once there are enough to tell.
+    pub fn descent(&self) -> Option<u64> {
+        let count: u32 = self.arrivals.values().sum();
+        (count >= TELLING_ARRIVALS).then(|| self.descents / u64::from(count))
+    }
+
+    /// Arrivals at the rank `best` for each step, where those above it count for less. So do
+    /// repeats: a route that keeps ending at one rank has found a trap.
     fn merit(&self, best: usize) -> f64 {
         let worth = |(rank, count): (&usize, &u32)| {
-            f64::from(*count) * RANK_DISCOUNT.powi(rank.saturating_sub(best) as i32)
+            f64::from(*count).ln_1p() * RANK_DISCOUNT.powi(rank.saturating_sub(best) as i32)
         };
         self.prior * self.arrivals.iter().map(worth).sum::<f64>() / (self.spent + 1) as f64
     }
@@ -105,7 +125,8 @@ pub fn choose(routes: &[Route], best: usize, walk_steps: u64) -> usize {
     let top = merits.fold(f64::MIN_POSITIVE, f64::max);
     let lag = |route: &Route| {
         // A route is trusted until it has had time to show what it can do.
-        let trust = 1.0 / (1.0 + route.spent as f64 / (TRUSTED_WALKS * walk_steps as f64));
+        let trust =
+            route.head_start / (1.0 + route.spent as f64 / (TRUSTED_WALKS * walk_steps as f64));
         let standing = if competes(&route) { route.merit(best) / top } else { 1.0 };
         (route.spent + walk_steps) as f64 / (route.prior * (LEAST_STANDING + standing.max(trust)))
     };

@@ -22,13 +22,15 @@ const LEAST_PATIENCE: f64 = 100.0;
 /// What is left of the patience for each move that a walk is above the best.
 const GAP_DISCOUNT: f64 = 0.7;
 /// The gap past which the patience falls no further.
-const WIDEST_GAP: f64 = 5.0;
+const WIDEST_GAP: f64 = 2.0;
 /// The patience grows as this power of the steps taken.
 const PATIENCE_GROWTH: f64 = 0.33;
 /// The claim of the walk among squares, which is the strongest wherever it applies.
 const SQUARES_PRIOR: f64 = 8.0;
-/// The mirror multiplies the claim of a symmetry by this, since it halves the scheme again.
-const MIRROR_FAVOUR: f64 = 4.0;
+/// Walks under the mirror as well are quick to reach what little they can: they get a head start,
+/// and a smaller claim after it.
+const MIRROR_HEAD_START: f64 = 40.0;
+const MIRROR_DISCOUNT: f64 = 0.3;
 /// The claim of merging two halves.
 const HALVING_PRIOR: f64 = 0.15;
 /// What is left of a claim if the cut is across a shorter side.
@@ -85,11 +87,15 @@ impl Site {
         self.routes.extend(routes);
     }
 
+    /// The patience of the first walks.
+    pub fn least_patience(&self) -> u64 {
+        1 + (LEAST_PATIENCE * (self.pool.rank().max(self.goal) as f64).powi(2)) as u64
+    }
+
     /// Steps without progress after which a walk ends, if it has come down to `rank` in moves of
     /// `order` products. Walks grow longer as the run does, and so do their number.
     pub fn patience(&self, rank: usize, order: usize) -> u64 {
-        let pairs = (self.pool.rank().max(self.goal) as f64).powi(2);
-        let least = 1.0 + LEAST_PATIENCE * pairs * (order as f64).sqrt();
+        let least = self.least_patience() as f64 * (order as f64).sqrt();
         let growth = (1.0 + (self.spent / self.abreast) as f64 / least).powf(PATIENCE_GROWTH);
         let gap = rank.saturating_sub(self.pool.rank()) as f64 / order as f64;
         (least * growth * GAP_DISCOUNT.powf(gap.min(WIDEST_GAP))).ceil() as u64
@@ -120,8 +126,15 @@ fn merges(family: Family, shape: Shape) -> Vec<Route> {
 fn symmetric(symmetries: Vec<Symmetry>, goal: usize) -> impl Iterator<Item = Route> {
     symmetries.into_iter().map(move |symmetry| {
         let fits = symmetry.rank(symmetry.orbits_within(goal)) == goal;
-        let favour = if symmetry.group.mirrors { MIRROR_FAVOUR } else { 1.0 };
-        let prior = SYMMETRY_PRIOR * favour / symmetry.rank(0) as f64;
-        Route::new(Recipe::Symmetric(symmetry), if fits { prior } else { prior * MISFIT_DISCOUNT })
+        let mut route = Route::new(
+            Recipe::Symmetric(symmetry.clone()),
+            SYMMETRY_PRIOR / symmetry.rank(0) as f64,
+        );
+        if symmetry.group.mirrors {
+            route.prior *= MIRROR_DISCOUNT;
+            route.head_start = if fits { MIRROR_HEAD_START } else { 1.0 };
+        }
+        route.prior *= if fits { 1.0 } else { MISFIT_DISCOUNT };
+        route
     })
 }

@@ -21,7 +21,11 @@ pub const MARGIN: usize = 2;
 /// See [`Rules::leash`].
 const LEASH: u64 = 10;
 /// The patience is divided by this once a walk has given up part of its symmetry.
-const RELAXED_HASTE: u64 = 10;
+const RELAXED_HASTE: u64 = 6;
+/// A stalled walk waits this many times as long as a fresh one by its route takes to come down.
+const DESCENTS_OF_PATIENCE: u64 = 3;
+/// The chance that a walk waits for as long as its site allows instead, in case that pays.
+const LINGERING_CHANCE: f64 = 0.05;
 
 /// A walk with what the policy knows about it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -29,6 +33,10 @@ pub struct Trip {
     /// The routes that it serves. The last is its own.
     stages: Vec<Stage>,
     first_rank: usize,
+    /// Steps taken on the processor.
+    steps: u64,
+    /// The most patience that its route's record justifies.
+    route_patience: u64,
     is_relaxed: bool,
     gait: Gait,
 }
@@ -57,7 +65,12 @@ impl Trip {
             Recipe::Squares => Gait::Squares(SquareWalk::new(field, &start, site.dims)),
             _ => flips(Symmetry::default(), start),
         };
-        Self { stages, first_rank: gait.rank(), is_relaxed: false, gait }
+        let descent = site.routes[route]
+            .descent()
+            .filter(|_| site.abreast == 1 && !rng.random_bool(LINGERING_CHANCE));
+        let route_patience = descent
+            .map_or(u64::MAX, |steps| site.least_patience().max(DESCENTS_OF_PATIENCE * steps));
+        Self { stages, first_rank: gait.rank(), steps: 0, route_patience, is_relaxed: false, gait }
     }
 
     /// The site and the route of the walk.
@@ -96,6 +109,7 @@ impl Trip {
             ),
             Gait::Squares(walk) => walk.advance(rng, limits),
         };
+        self.steps += leg.steps;
         self.charge(atlas, leg.steps);
         leg
     }
@@ -117,7 +131,8 @@ impl Trip {
             Gait::Flips(symmetry, _) => symmetry.group.order(),
             Gait::Squares(_) => 1,
         };
-        let patience = atlas.sites[self.stage().0].patience(self.rank(), order);
+        let patience =
+            atlas.sites[self.stage().0].patience(self.rank(), order).min(self.route_patience);
         if self.is_relaxed { patience / RELAXED_HASTE } else { patience }
     }
 
@@ -134,7 +149,7 @@ impl Trip {
             return false;
         }
         if self.rank() < self.first_rank && !self.is_relaxed {
-            *atlas.sites[site].routes[route].arrivals.entry(rank).or_default() += 1;
+            atlas.sites[site].routes[route].record(rank, self.steps.saturating_sub(idle));
         }
         if let (false, Gait::Flips(symmetry, walk)) = (arrived, &self.gait)
             && let Some((smaller, orbits)) = symmetry.relax(&walk.best, walk.rules.dims)

@@ -3,12 +3,19 @@
 mod hensel;
 mod signs;
 
+use std::sync::Mutex;
+
 use fewmul_core::{Problem, Proven, Ring, Scheme};
 use fewmul_driver::Rng;
 
 use self::hensel::Hensel;
 use crate::packed::{Field, Gf2, Gf3, Packed, Word, unpack};
 use crate::textbook;
+
+/// Equations past which an elimination may take over 100 MB.
+const MANY_EQUATIONS: usize = 30_000;
+/// Held during such an elimination, so that memory does not grow with the number of threads.
+static LARGE_LIFT: Mutex<()> = Mutex::new(());
 
 /// Lifts schemes for one problem to one ring, and counts the work.
 pub struct Lifter<'a> {
@@ -44,6 +51,8 @@ impl<'a> Lifter<'a> {
     }
 
     fn hensel<W: Word>(&mut self, scheme: &Packed) -> Option<Proven> {
+        let is_large = self.problem.dims().iter().product::<usize>() > MANY_EQUATIONS;
+        let _turn = is_large.then(|| LARGE_LIFT.lock());
         let mut hensel = Hensel::<W>::new(self.problem, scheme)?;
         let proven = std::iter::from_fn(|| hensel.next_guess())
             .find_map(|guess| self.prove(self.ring, &guess));

@@ -2,6 +2,7 @@
 
 mod comparison;
 mod find;
+mod flip;
 mod methods;
 mod network;
 #[path = "../program/mod.rs"]
