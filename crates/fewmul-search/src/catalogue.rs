@@ -80,7 +80,7 @@ pub const CATALOGUE: &[Entry] = &[
         preset: None,
         summary: "walks among exact schemes modulo 2 or 3, lifted to other rings",
         step: "flip, or other work that takes as long",
-        settings: &[],
+        settings: &[flip::Settings::OPTIONS],
         values: &[],
         start: flip::start,
     },

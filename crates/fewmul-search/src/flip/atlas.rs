@@ -103,7 +103,12 @@ impl Atlas {
         let mut next = Some(HOME);
         while let Some(number) = next {
             let site = &self.sites[number];
-            let chosen = route::choose(&site.routes, site.pool.rank(), site.patience(0, 1));
+            let chosen = route::choose(
+                &site.routes,
+                site.pool.rank(),
+                site.patience(0, 1),
+                site.least_patience(),
+            );
             stages.push((number, chosen));
             let (spent, shapes) =
                 (site.routes[chosen].spent, site.routes[chosen].recipe.ingredients(site.shape));

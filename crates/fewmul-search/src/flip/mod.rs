@@ -24,11 +24,20 @@ use fewmul_core::{Proven, Ring, Scheme, Solution, prove};
 use fewmul_driver::Team;
 
 use self::answers::{Answers, Candidate};
-use self::atlas::Atlas;
+use self::atlas::{Atlas, HOME};
 use self::island::{Brief, Island};
+use self::route::Recipe;
 use crate::lifting::Lifter;
 use crate::packed::{ENTRIES, Field, Packed};
 use crate::{BoxedSearch, Find, Task, TaskError};
+
+fewmul_driver::settings! {
+    /// What may be switched off, to compare with other programs.
+    pub struct Settings {
+        /// Walk only on the whole problem, with no symmetry and no other shapes.
+        plain: bool = false, false..=true;
+    }
+}
 
 /// Starts the search, which goes down to the task's rank or else as low as it can.
 pub fn start(task: &Task) -> Result<BoxedSearch, TaskError> {
@@ -69,6 +78,13 @@ pub fn start(task: &Task) -> Result<BoxedSearch, TaskError> {
             answers.offer(Candidate { field, scheme, origin: None });
         }
         atlases.extend(Atlas::new(problem, field, ring, goal, given));
+    }
+    if Settings::read(&task.overrides)?.plain {
+        let is_plain =
+            |recipe: &Recipe| matches!(recipe, Recipe::Given | Recipe::Pool | Recipe::Schoolbook);
+        for atlas in &mut atlases {
+            atlas.sites[HOME].routes.retain(|route| is_plain(&route.recipe));
+        }
     }
     if atlases.is_empty() {
         return unsupported(format!(

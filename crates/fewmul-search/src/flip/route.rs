@@ -14,6 +14,8 @@ const TRUSTED_WALKS: f64 = 2.0;
 /// The claim that a route keeps however badly it does.
 const LEAST_STANDING: f64 = 0.03;
 
+/// Walks after which half of a head start is gone.
+const HEAD_START_WALKS: f64 = 15.0;
 /// Arrivals from which their mean length is trusted.
 const TELLING_ARRIVALS: u32 = 3;
 
@@ -80,7 +82,7 @@ pub struct Route {
     pub recipe: Recipe,
     /// Its claim on the budget before anything is known.
     pub prior: f64,
-    /// Multiplies that claim for as long as the route is taken on trust.
+    /// Multiplies that claim during its first few walks, unless its record does more.
     pub head_start: f64,
     /// Steps taken, with those that went into its ingredients.
     pub spent: u64,
@@ -92,7 +94,7 @@ pub struct Route {
 
 impl Route {
     pub fn new(recipe: Recipe, prior: f64) -> Self {
-        Self { recipe, prior, head_start: 1.0, spent: 0, arrivals: BTreeMap::new(), descents: 0 }
+        Self { recipe, prior, head_start: 0.0, spent: 0, arrivals: BTreeMap::new(), descents: 0 }
     }
 
     /// Notes a walk that came down to `rank` in `steps`, and no further.
@@ -117,16 +119,18 @@ impl Route {
     }
 }
 
-/// The route that is furthest behind its share of the budget. A walk takes about `walk_steps`.
-pub fn choose(routes: &[Route], best: usize, walk_steps: u64) -> usize {
+/// The route that is furthest behind its share of the budget. A walk takes about `walk_steps`,
+/// and took `first_steps` when the run began.
+pub fn choose(routes: &[Route], best: usize, walk_steps: u64, first_steps: u64) -> usize {
     // A walk from the pool starts at the best rank, so its arrivals say nothing of the others.
     let competes = |route: &&Route| !matches!(route.recipe, Recipe::Pool | Recipe::Given);
     let merits = routes.iter().filter(competes).map(|route| route.merit(best));
     let top = merits.fold(f64::MIN_POSITIVE, f64::max);
     let lag = |route: &Route| {
         // A route is trusted until it has had time to show what it can do.
-        let trust =
-            route.head_start / (1.0 + route.spent as f64 / (TRUSTED_WALKS * walk_steps as f64));
+        let trust = 1.0 / (1.0 + route.spent as f64 / (TRUSTED_WALKS * walk_steps as f64));
+        let walks = route.spent as f64 / first_steps as f64;
+        let trust = trust.max(route.head_start / (1.0 + (walks / HEAD_START_WALKS).powi(2)));
         let standing = if competes(&route) { route.merit(best) / top } else { 1.0 };
         (route.spent + walk_steps) as f64 / (route.prior * (LEAST_STANDING + standing.max(trust)))
     };

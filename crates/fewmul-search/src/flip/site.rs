@@ -30,7 +30,7 @@ const SQUARES_PRIOR: f64 = 8.0;
 /// Walks under the mirror as well are quick to reach what little they can: they get a head start,
 /// and a smaller claim after it.
 const MIRROR_HEAD_START: f64 = 40.0;
-const MIRROR_DISCOUNT: f64 = 0.3;
+const MIRROR_DISCOUNT: f64 = 0.15;
 /// The claim of merging two halves.
 const HALVING_PRIOR: f64 = 0.15;
 /// What is left of a claim if the cut is across a shorter side.
@@ -132,7 +132,7 @@ fn symmetric(symmetries: Vec<Symmetry>, goal: usize) -> impl Iterator<Item = Rou
         );
         if symmetry.group.mirrors {
             route.prior *= MIRROR_DISCOUNT;
-            route.head_start = if fits { MIRROR_HEAD_START } else { 1.0 };
+            route.head_start = if fits { MIRROR_HEAD_START } else { 0.0 };
         }
         route.prior *= if fits { 1.0 } else { MISFIT_DISCOUNT };
         route

@@ -11,6 +11,7 @@ fn walks_reach_known_ranks_in_every_kind_of_ring() {
     for (words, rank) in [
         ("3x3x3 --ring gf2", 23),
         ("3x3x3 --ring gf3", 23),
+        ("3x3x3 --set plain=true", 23),
         ("2x3x4", 20),
         ("4x4x4", 49),
         ("2x2x3 --ring q", 11),
