@@ -74,7 +74,11 @@ fn tabulated(problem: &Problem, ring: Ring) -> Option<LowerBound> {
     let applies = |row: &records::Row| row.ring == ring || ring == Ring::Z;
     let bounds = records::rows(problem).filter(applies).filter_map(|row| {
         let rank = row.lower_bound?;
-        let reason = format!("it needs {rank} over {} ({})", row.ring.title(), row.record.source);
+        let mut reason =
+            format!("it needs {rank} over {} ({})", row.ring.title(), row.record.source);
+        if row.ring != ring {
+            reason += ", where every integer scheme holds; the ring q may allow fewer";
+        }
         Some(LowerBound { rank, reason })
     });
     bounds.max_by_key(|bound| bound.rank)

@@ -27,11 +27,12 @@ pub fn best_known(problem: &Problem, ring: Ring) -> Option<Record> {
         return matmul(shape, ring);
     }
     let applies = |row: &Row| match row.ring {
-        // The published schemes for complex numbers and quaternions need at most halves.
-        Ring::R if row.family == "complex" => true,
-        Ring::R if row.family == "quaternion" => ring != Ring::Z && ring != Ring::GF2,
+        // These algebras may split modulo a prime, and then have a lower rank.
+        Ring::R if row.family == "complex" => {
+            !matches!(ring, Ring::Gf(prime) if prime.get() % 4 == 1)
+        }
+        Ring::R if row.family == "quaternion" => ring == Ring::Q || ring == Ring::R,
         Ring::Q => ring == Ring::Q || ring == Ring::R,
-        Ring::Z => true,
         other => other == ring,
     };
     let listed = rows(problem).filter(applies).map(|row| row.record);

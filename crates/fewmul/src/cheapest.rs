@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use fewmul_code::minimise::Freedom;
 use fewmul_code::{Costs, Operand};
+use fewmul_core::formats::json;
 use fewmul_core::{Form, Problem, Proven, Ring, Scheme, Solution, prove};
 use fewmul_driver::{Cancel, Progress, StopReason};
 use fewmul_search::Find;
@@ -11,14 +12,17 @@ use itertools::Itertools;
 
 use crate::optimize::{after, exact};
 use crate::{
-    Aim, DEFAULT_TIME, Error, Optimization, Outcome, Prepared, Request, Update, describe,
-    describe_program,
+    Aim, DEFAULT_TIME, Destination, Error, Optimization, Outcome, Prepared, Request, Update,
+    describe, describe_program,
 };
 
 /// What a search for schemes, or the pricing of one, takes at most if no time was set.
 const STAGE_TIME: Duration = Duration::from_secs(4);
 /// The most schemes that are priced besides schoolbook: those of the lowest ranks.
 const CONTESTANTS: usize = 6;
+
+/// The file in a run directory for the best program.
+const CHEAPEST: &str = "cheapest.json";
 
 type Listener<'a> = &'a mut (dyn FnMut(Update<'_>) + Send);
 
@@ -80,12 +84,22 @@ pub(crate) fn run(
     cancel: &Cancel,
     listener: Listener<'_>,
 ) -> Result<Outcome, Error> {
+    let path = request.run.as_ref().map(|folder| folder.join(CHEAPEST));
+    let mut kept =
+        path.as_deref().map(Destination::new).transpose()?.map(|file| file.judging_by(Some(aim)));
+    let (seed, threads) = (own.seed(), own.threads());
+    let mut failure = None;
+    let listener = &mut |update: Update<'_>| {
+        if let (true, Some(best), Some(file)) = (update.improved, update.best, &mut kept)
+            && matches!(&best.solution, Solution::Exact(proven) if proven.program().is_some())
+        {
+            let contents = json::write(&best.solution, &request.provenance(best, seed, threads));
+            failure = file.save(&best.solution, false, &contents).err();
+        }
+        listener(update);
+    };
     let mut contest = Contest {
-        request: Request {
-            seed: Some(own.seed()),
-            threads: Some(own.threads()),
-            ..request.clone()
-        },
+        request: Request { seed: Some(seed), threads: Some(threads), ..request.clone() },
         aim,
         cancel,
         listener,
@@ -123,7 +137,8 @@ pub(crate) fn run(
         contest.price(&winner, 1)?;
         (outcome.best, outcome.stop) = (contest.best, contest.stop);
     }
-    Ok(Outcome { progress: contest.progress, ..outcome })
+    let progress = contest.progress;
+    Ok(Outcome { progress, failure: outcome.failure.or(failure), ..outcome })
 }
 
 /// The direct formula as a matrix times a vector, where the fixed operand makes the matrix.
@@ -207,6 +222,10 @@ impl Contest<'_> {
 
     /// Minimises a scheme with one of `parts` shares of what is left, and keeps it if it is best.
     fn price(&mut self, find: &Find, parts: usize) -> Result<(), Error> {
+        let is_late = self.request.time.is_some_and(|time| self.progress.elapsed >= time);
+        if self.best.is_some() && (is_late || self.cancel.is_cancelled()) {
+            return Ok(());
+        }
         let (time, steps) = self.share(parts);
         let optimization = Optimization {
             aim: self.aim,

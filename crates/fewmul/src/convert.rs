@@ -38,7 +38,13 @@ impl Checked {
     /// Converts the scheme and saves it at `path`, or for a format of three files, beside it. The
     /// files' names in the result are their paths.
     pub fn convert_to(&self, format: Format, path: &Path) -> Result<Written, Error> {
-        Destination::new(path)?;
+        let destination = Destination::new(path)?;
+        if self.solution().is_ok_and(|solution| destination.holds_better_than(&solution)) {
+            return Err(Error::Request(format!(
+                "{} holds a better scheme; give --out another name",
+                path.display()
+            )));
+        }
         let mut written =
             self.convert(format, &path.file_name().unwrap_or_default().to_string_lossy())?;
         let place = |name: &String| {

@@ -1,9 +1,10 @@
 //! Saving results so that neither they nor what was there before can be lost.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
+use fewmul_core::formats::json;
 use fewmul_core::{Proven, Solution};
 use tempfile::NamedTempFile;
 
@@ -40,6 +41,24 @@ impl Destination {
         };
         let path = resolve().map_err(|source| Error::Write { path: path.to_owned(), source })?;
         Ok(Self { path, written: None, aim: None })
+    }
+
+    /// Like [`Destination::new`], for a file that is not a scheme, and so must not replace one.
+    pub fn sparing_schemes(path: &Path) -> Result<Self, Error> {
+        let destination = Self::new(path)?;
+        if is_native(path) {
+            return Err(Error::Request(format!(
+                "{} holds a scheme; give --out another name",
+                path.display()
+            )));
+        }
+        Ok(destination)
+    }
+
+    /// Like [`Destination::new`], for a result that may replace its input only if that is a native
+    /// scheme file, and not what somebody typed.
+    pub fn sparing_typed(input: &Path, path: &Path) -> Result<Self, Error> {
+        if is_native(path) { Self::new(path) } else { Self::other_than(input, path) }
     }
 
     /// Judges the program that is there, against what is saved, by `aim`.
@@ -93,7 +112,7 @@ impl Destination {
         Ok(self.written.insert(target))
     }
 
-    fn holds_better_than(&self, solution: &Solution) -> bool {
+    pub(crate) fn holds_better_than(&self, solution: &Solution) -> bool {
         let Ok(old) = load_solution(&self.path, &Reading::default()) else { return false };
         let has_programs = |pair: [&Proven; 2]| pair.iter().any(|one| one.program().is_some());
         match (&old, solution) {
@@ -111,6 +130,13 @@ impl Destination {
             _ => old.is_better_than(solution, solution.ring()),
         }
     }
+}
+
+/// Whether the file starts as the native ones that we write do.
+fn is_native(path: &Path) -> bool {
+    let mut start = String::new();
+    let _ = File::open(path).and_then(|file| file.take(64).read_to_string(&mut start));
+    start.starts_with('{') && start.contains(json::FORMAT)
 }
 
 /// A temporary file with `contents` on the disk, in the folder of `path`.

@@ -27,12 +27,14 @@ pub enum Error {
     #[error("{0}")]
     Request(String),
     /// No exact scheme has so few products.
-    #[error("{problem} has no exact scheme of rank {rank}: {}", bound.reason)]
+    #[error("{problem} has no exact scheme of rank {rank} over {}: {}", ring.title(), bound.reason)]
     BelowBound {
         /// The problem.
         problem: Problem,
         /// The rank that was asked for.
         rank: usize,
+        /// The ring that was asked for.
+        ring: fewmul_core::Ring,
         /// The bound that rules it out.
         bound: LowerBound,
     },

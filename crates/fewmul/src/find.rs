@@ -132,7 +132,15 @@ impl Request {
             return Err(Error::Request("only flip and auto start from a scheme".into()));
         }
         if ring == Ring::R && self.aim().is_some() {
-            return Err(Error::Request("costs are for proven schemes; use the ring q".into()));
+            return Err(Error::Request(
+                "costs and a fixed operand are for proven schemes; use the ring q".into(),
+            ));
+        }
+        if place != Place::ALONE && self.aim().is_some() {
+            return Err(Error::Request(
+                "costs and a fixed operand are for one process; optimize the cluster's result"
+                    .into(),
+            ));
         }
         let earlier = self.run.as_deref().map(RunSettings::read).transpose()?.flatten();
         let (seed, threads) =
@@ -166,7 +174,7 @@ impl Request {
         if let Some(rank) = rank
             && let Some(bound) = bounds::lower_bound(&problem, ring).filter(|b| rank < b.rank)
         {
-            return Err(Error::BelowBound { problem, rank, bound });
+            return Err(Error::BelowBound { problem, rank, ring, bound });
         }
 
         let mut keeper = Keeper::new(problem, ring, last_rank);

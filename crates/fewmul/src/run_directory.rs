@@ -31,12 +31,14 @@ pub struct RunSettings {
     /// The threads and the version of the latest invocation.
     pub threads: NonZeroUsize,
     pub version: String,
+    /// Further options that it had, as they are typed.
+    pub options: Vec<String>,
 }
 
 impl Manifest for RunSettings {
     const FILE: &str = "run.json";
     const FORMAT: &str = "fewmul-run/1";
-    const FREE_KEYS: &[&str] = &["threads", "version"];
+    const FREE_KEYS: &[&str] = &["threads", "version", "options"];
 }
 
 pub struct RunDirectory {
@@ -56,7 +58,14 @@ impl RunDirectory {
         threads: NonZeroUsize,
     ) -> Result<Self, Error> {
         let key = |setting: &&String| setting.split('=').next().map(str::to_owned);
+        let options = [
+            request.costs.map(|costs| format!("--cost={costs}")),
+            request.fixed.map(|fixed| format!("--fixed={fixed}")),
+            (!request.starts.is_empty()).then(|| "--start=YOUR-SCHEME.json".to_owned()),
+            (request.device != Default::default()).then(|| "--device=gpu".to_owned()),
+        ];
         let settings = RunSettings {
+            options: options.into_iter().flatten().collect(),
             problem: json::problem_value(&request.problem),
             ring: request.ring,
             rank: request.rank,

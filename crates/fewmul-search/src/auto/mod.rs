@@ -11,8 +11,8 @@ use self::arm::{Arm, Orders};
 use crate::construct::{self, Library};
 use crate::{BoxedSearch, Find, Method, Task, TaskError, textbook};
 
-/// All the parts together get this weight, against 1 for a method that suits the problem.
-const PARTS_WEIGHT: f64 = 0.5;
+/// Up to this many schoolbook products, a direct search usually beats what parts can give.
+const DIRECT_PRODUCTS: usize = 216;
 /// Restarts and networks rarely beat the genetic method, so they get this share of its weight.
 const OUTSIDER_SHARE: f64 = 1.0 / 32.0;
 
@@ -91,8 +91,11 @@ impl Auto {
             self.subjects.iter().map(|(problem, _)| problem.schoolbook_rank()).collect();
         self.state.ranks[0] = usize::MAX;
         for (subject, (problem, _)) in self.subjects.clone().iter().enumerate() {
-            let share =
-                if subject == 0 { 1.0 } else { PARTS_WEIGHT / (self.subjects.len() - 1) as f64 };
+            let share = if subject == 0 {
+                1.0
+            } else {
+                self.construction_weight() / (self.subjects.len() - 1) as f64
+            };
             let genetic = genetic_weight(problem, self.task.ring);
             let outsiders =
                 [Method::Numeric, Method::Network].map(|method| (method, genetic * OUTSIDER_SHARE));
@@ -102,6 +105,15 @@ impl Auto {
             }
         }
         self.construct(report);
+    }
+
+    /// The weight of all the parts together, and of improving a construction, against 1 for flips.
+    fn construction_weight(&self) -> f64 {
+        match (self.task.problem.matrix_shape(), self.task.problem.schoolbook_rank()) {
+            (Some(_), ..=DIRECT_PRODUCTS) => 0.15,
+            (None, ..=DIRECT_PRODUCTS) => 0.5,
+            _ => 3.0,
+        }
     }
 
     fn add_arm(&mut self, orders: Orders, weight: f64) {
@@ -129,7 +141,7 @@ impl Auto {
             self.state.arms.retain(|arm| arm.orders.start.is_none());
             self.add_arm(
                 Orders { subject: 0, method: Method::Flip, rank: None, start: Some(built.scheme) },
-                0.5,
+                self.construction_weight().min(1.0),
             );
         }
     }

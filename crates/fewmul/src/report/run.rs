@@ -96,6 +96,7 @@ pub fn section(folder: &Path, settings: &RunSettings) -> Result<Section, Error> 
         options("method", [&settings.method]),
         options("preset", &settings.preset),
         options("set", &settings.settings),
+        settings.options.clone(),
         options("seed", [settings.seed]),
         options("threads", [settings.threads]),
         options("steps", last.as_ref().map(|row| row.steps)),

@@ -105,3 +105,29 @@ fn the_help_lists_every_setting() {
         );
     }
 }
+
+#[test]
+fn outputs_spare_typed_input_and_saved_schemes() {
+    let folder = scratch();
+    fs::write(folder.path().join("map.txt"), "c0 = a0*b0 - a1*b1\nc1 = a0*b1 + a1*b0\n").unwrap();
+    run(folder.path(), "find map.txt --out map.txt").assert_refused("is the input");
+    run(folder.path(), "find 2x2x2 --rank 8 --out eight.json");
+    run(folder.path(), "find 2x2x2 --out seven.json");
+    for words in
+        ["convert eight.json --to json", "emit eight.json --lang c", "compare 2x2x2 --rank 7"]
+    {
+        run(folder.path(), &format!("{words} --out seven.json"))
+            .assert_refused("scheme; give --out another name");
+    }
+    assert_eq!(run(folder.path(), "verify seven.json --json").json()["rank"], 7);
+}
+
+#[test]
+fn a_run_with_costs_keeps_its_cheapest_program() {
+    let folder = scratch();
+    let found =
+        run(folder.path(), "find 2x2x2 --cost mul=1,add=1 --steps 20000 --seed 1 --run r --json");
+    let rank =
+        |name: &str| run(folder.path(), &format!("verify r/{name} --json")).json()["rank"].clone();
+    assert_eq!([found.json()["rank"].clone(), rank("cheapest.json"), rank("best.json")], [8, 8, 7]);
+}

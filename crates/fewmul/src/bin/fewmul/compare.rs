@@ -59,7 +59,17 @@ pub fn run(arguments: Arguments, as_json: bool) -> Result<Exit, Error> {
         settings: arguments.settings,
         seeds: arguments.seeds,
     };
-    let destination = arguments.out.as_deref().map(Destination::new).transpose()?;
+    let destination = arguments.out.as_deref().map(Destination::sparing_schemes).transpose()?;
+    let is_in_run = |out: &Destination| {
+        let folders = [out.path().parent(), comparison.base.run.as_deref()]
+            .map(|path| path?.canonicalize().ok());
+        folders[0].is_some() && folders[0] == folders[1]
+    };
+    if destination.as_ref().is_some_and(is_in_run) {
+        return Err(Error::Request(
+            "the run directory gets summary.csv anyway; give --out another place".into(),
+        ));
+    }
     let (cancel, mut done) = (cancel_on_signal(), 0);
     let trials = comparison.run(&cancel, |trial, total| {
         done += 1;
@@ -71,8 +81,7 @@ pub fn run(arguments: Arguments, as_json: bool) -> Result<Exit, Error> {
     });
     let standings = match trials {
         Err(error @ Error::BelowBound { .. }) => {
-            console::note(format_args!("impossible: {error}"));
-            return Ok(Exit::Negative);
+            return crate::find::impossible(&comparison.base, &error, as_json);
         }
         trials => compare::standings(&trials?),
     };

@@ -38,7 +38,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, as_json: bool) -> Result<Exit, Error> {
     let &Arguments { language, test, benchmark, driver, .. } = arguments;
-    let destination = arguments.out.as_deref().map(Destination::new).transpose()?;
+    let destination = arguments.out.as_deref().map(Destination::sparing_schemes).transpose()?;
     let input = arguments.file.canonicalize().ok();
     if input.is_some() && input == arguments.out.as_ref().and_then(|out| out.canonicalize().ok()) {
         return Err(Error::Request(

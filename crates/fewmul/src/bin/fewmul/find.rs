@@ -120,7 +120,8 @@ pub fn run(arguments: Arguments, as_json: bool) -> Result<Exit, Error> {
         return outcome.failure.map_or(Ok(Exit::Done), Err);
     }
     let cancel = cancel_on_signal();
-    let destination = arguments.out.as_deref().map(Destination::new).transpose()?;
+    let open = |out| Destination::sparing_typed(arguments.problem.as_ref(), out);
+    let destination = arguments.out.as_deref().map(open).transpose()?;
     let mut destination = destination.map(|destination| destination.judging_by(request.aim()));
     let prepared = match request.clone().prepare_in(link) {
         Err(error @ Error::BelowBound { .. }) => return impossible(&request, &error, as_json),
@@ -180,8 +181,11 @@ pub fn run(arguments: Arguments, as_json: bool) -> Result<Exit, Error> {
     match saved.zip(destination) {
         Some((Ok(path), asked)) => {
             let is_success = outcome.is_success();
-            let reason =
-                if is_success { "holds a better scheme" } else { "exists and this is a miss" };
+            let reason = if is_success {
+                "holds a better scheme, by rank or by cost"
+            } else {
+                "exists and this is a miss"
+            };
             console::saved(&path, asked.path(), reason);
         }
         Some((Err(error), _)) => {
@@ -194,7 +198,7 @@ pub fn run(arguments: Arguments, as_json: bool) -> Result<Exit, Error> {
     outcome.failure.map_or(Ok(exit), Err)
 }
 
-fn impossible(request: &Request, error: &Error, as_json: bool) -> Result<Exit, Error> {
+pub fn impossible(request: &Request, error: &Error, as_json: bool) -> Result<Exit, Error> {
     console::note(format_args!("impossible: {error}"));
     if as_json {
         console::print(serde_json::json!({

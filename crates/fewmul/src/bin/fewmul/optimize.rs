@@ -40,7 +40,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, as_json: bool) -> Result<Exit, Error> {
-    let destination = arguments.out.as_deref().map(Destination::new).transpose()?;
+    let open = |out| Destination::sparing_typed(&arguments.file, out);
+    let destination = arguments.out.as_deref().map(open).transpose()?;
     let scheme =
         fewmul::exact(fewmul::load_solution(&arguments.file, &arguments.input.reading()?)?)?;
     let (given, usual) = (arguments.costs.for_scheme(&scheme), Optimization::new(scheme));

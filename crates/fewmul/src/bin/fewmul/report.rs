@@ -22,7 +22,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, as_json: bool) -> Result<Exit, Error> {
-    let page = Destination::new(&arguments.out)?;
+    let page = Destination::sparing_schemes(&arguments.out)?;
     let report = Report::new(&arguments.folders)?;
     page.replace(report.html.as_bytes())?;
     let mut plots = Vec::new();

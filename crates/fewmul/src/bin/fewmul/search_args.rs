@@ -23,7 +23,9 @@ pub struct SearchArguments {
 
 fn duration(text: &str) -> Result<Duration, String> {
     match text.parse() {
-        Ok(seconds) => Duration::try_from_secs_f64(seconds).map_err(|error| error.to_string()),
+        Ok(seconds) => {
+            Duration::try_from_secs_f64(seconds).map_err(|_| "that is no length of time".into())
+        }
         Err(_) => humantime::parse_duration(text).map_err(|error| error.to_string()),
     }
 }
