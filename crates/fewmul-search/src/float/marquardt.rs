@@ -79,7 +79,7 @@ pub fn minimise(tensor: &Tensor, factors: &mut Factors, fit: &Fit, effort: &mut 
         if reached < current {
             (*factors, error, caution) = (trial, trial_error, caution / 3.0);
         } else {
-            caution *= 10.0;
+            caution = 10.0 * damping / error.sqrt();
         }
         history.push(reached.min(current));
     }
@@ -299,7 +299,8 @@ mod tests {
             factors.values.iter_mut().zip(noise.values).for_each(|(value, shift)| *value += shift);
             let before = factors.clone();
             let fit = Fit { pinned: &[0, 5], direct_up_to, ..Fit::FINISH };
-            assert!(minimise(&tensor, &mut factors, &fit, &mut 0) <= CONVERGED, "seed {seed}");
+            let error = minimise(&tensor, &mut factors, &fit, &mut 0);
+            assert!(error <= CONVERGED, "seed {seed}, direct up to {direct_up_to}: {error:e}");
             assert_eq!(
                 [factors.values[0], factors.values[5]],
                 [before.values[0], before.values[5]]
