@@ -287,7 +287,7 @@ mod tests {
         let [a_len, b_len, c_len] = tensor.dims();
         for (seed, direct_up_to) in iproduct!(1..=5, [0, usize::MAX]) {
             let rng = &mut Seed(seed).rng();
-            let [mut factors, noise] =
+            let [mut factors, mut noise] =
                 [1.0, 0.05].map(|size| Factors::random(tensor.dims(), 5, size, rng));
             let planted = |index: [usize; 3]| {
                 let product =
@@ -296,6 +296,7 @@ mod tests {
             };
             tensor.terms =
                 iproduct!(0..a_len, 0..b_len, 0..c_len).map(Into::into).map(planted).collect();
+            (noise.values[0], noise.values[5]) = (0.0, 0.0);
             factors.values.iter_mut().zip(noise.values).for_each(|(value, shift)| *value += shift);
             let before = factors.clone();
             let fit = Fit { pinned: &[0, 5], direct_up_to, ..Fit::FINISH };
