@@ -1,6 +1,6 @@
 //! Keeps a search's best find, across rounds, checkpoints and processes.
 
-use fewmul_core::{Approximation, Problem, Ring, Scheme, Solution, Term, prove};
+use fewmul_core::{Approximation, Problem, Ring, Scheme, Solution, prove};
 use fewmul_driver::{Goal, Reading, Snapshot};
 use fewmul_search::Find;
 use serde::{Deserialize, Serialize};
@@ -61,13 +61,7 @@ impl Goal<Find> for Keeper {
     fn offer(&mut self, find: Find) -> bool {
         if matches!(find.solution.ring(), Ring::Gf(_)) && !find.solution.answers(self.ring) {
             let rank = find.solution.rank();
-            // Where terms vanish, the scheme is for an easier map and is no news.
-            let survives = |term: &Term| {
-                find.solution.ring().element(&term.coefficient).is_some_and(|x| !x.is_zero())
-            };
-            if self.modular.as_ref().is_none_or(|old| rank < old.solution.rank())
-                && self.problem.terms().iter().all(survives)
-            {
+            if self.modular.as_ref().is_none_or(|old| rank < old.solution.rank()) {
                 self.modular = Some(find);
             }
             return false;
