@@ -85,6 +85,11 @@ impl Ring {
         }
     }
 
+    /// The ring in which exact schemes for this one are proven: Q for floating point, else itself.
+    pub fn exact(self) -> Self {
+        if self == Self::R { Self::Q } else { self }
+    }
+
     /// The smallest field that contains the ring.
     pub fn field(self) -> Self {
         match self {

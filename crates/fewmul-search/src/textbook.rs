@@ -5,7 +5,7 @@ use fewmul_core::{Form, Problem, Proven, Rational, Ring, Scheme};
 
 /// Normalises the signs, scales and order of `scheme` and proves it, exactly also for ring `r`.
 pub fn prove(problem: &Problem, ring: Ring, scheme: &Scheme) -> Option<Proven> {
-    let ring = if ring == Ring::R { Ring::Q } else { ring };
+    let ring = ring.exact();
     let mut tidy = scheme.tidied(ring)?;
     // Replacing x by -x keeps a product of polynomials, and turns Karatsuba's differences into sums.
     if problem.polynomial_lengths().is_some() {

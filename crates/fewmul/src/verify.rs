@@ -40,7 +40,7 @@ impl Verdict {
 /// Checks a claim exactly. In the ring `r`, what is not exact is measured.
 pub fn verify(claim: &Claim) -> Verdict {
     let Claim { problem, ring, coefficients, .. } = claim;
-    let exact_ring = if *ring == Ring::R { Ring::Q } else { *ring };
+    let exact_ring = ring.exact();
     let measure = |scheme| Approximation::measure(problem, scheme).map(Solution::Approximate);
     let verdict = match coefficients {
         Coefficients::Float(scheme) => measure(scheme.clone()).map(Verdict::Checked),
@@ -122,7 +122,7 @@ impl Checked {
     pub fn summary(&self) -> String {
         let Claim { problem, ring, .. } = &self.claim;
         let start = || format!("{problem} with {} multiplications", self.claim.rank());
-        let field = if *ring == Ring::R { Ring::Q } else { *ring }.title();
+        let field = ring.exact().title();
         match &self.verdict {
             Verdict::Checked(solution) => headline(solution),
             Verdict::Symbolic(symbol @ Symbol::Border, _) => format!(

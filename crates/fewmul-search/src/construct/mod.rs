@@ -68,7 +68,7 @@ struct Builder<'a> {
 
 impl<'a> Builder<'a> {
     fn new(ring: Ring, library: &'a Library) -> Self {
-        let ring = if ring == Ring::R { Ring::Q } else { ring };
+        let ring = ring.exact();
         Self { ring, library, built: HashMap::new(), improvable: Vec::new() }
     }
 

@@ -51,7 +51,7 @@ pub fn start(task: &Task) -> Result<BoxedSearch, TaskError> {
     if ranks.max() > Some(walker::MAX_RANK) {
         return unsupported(format!("starts from at most {} products", walker::MAX_RANK));
     }
-    let ring = if task.ring == Ring::R { Ring::Q } else { task.ring };
+    let ring = task.ring.exact();
     let goal = task.goal();
 
     let schoolbook = (Scheme::schoolbook(problem), "schoolbook");
