@@ -1,5 +1,6 @@
 //! What operations cost, and how many of each a program has.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::str::FromStr;
 
@@ -42,6 +43,9 @@ pub enum CostError {
     /// A part is not a known key with a value.
     #[error("cannot read the cost `{0}`; write costs like mul=10,add=1,const=2")]
     Malformed(String),
+    /// A key comes twice.
+    #[error("the price of `{0}` is given twice")]
+    Repeated(String),
     /// A price is negative, too large or no number.
     #[error("a price must be a number from 0 to {PRICE_LIMIT:e}, not `{0}`")]
     Price(String),
@@ -109,15 +113,19 @@ impl FromStr for Costs {
     type Err = CostError;
 
     fn from_str(text: &str) -> Result<Self, CostError> {
-        let mut costs = Self::default();
+        let (mut costs, mut given) = (Self::default(), HashSet::new());
         for part in text.split(',') {
-            let (price, value) = match part.split_once('=').map(|(key, value)| (key.trim(), value))
-            {
-                Some(("mul", value)) => (&mut costs.mul, value),
-                Some(("add", value)) => (&mut costs.add, value),
-                Some(("const", value)) => (&mut costs.constant, value),
-                _ => return Err(CostError::Malformed(part.to_owned())),
+            let malformed = || CostError::Malformed(part.to_owned());
+            let (key, value) = part.split_once('=').ok_or_else(malformed)?;
+            let price = match key.trim() {
+                "mul" => &mut costs.mul,
+                "add" => &mut costs.add,
+                "const" => &mut costs.constant,
+                _ => return Err(malformed()),
             };
+            if !given.insert(key.trim()) {
+                return Err(CostError::Repeated(key.trim().to_owned()));
+            }
             let parsed = value.trim().parse().ok().filter(|x| (0.0..=PRICE_LIMIT).contains(x));
             *price = parsed.ok_or_else(|| CostError::Price(value.to_owned()))?;
         }

@@ -61,7 +61,7 @@ impl Diagnosis {
     pub fn new(claim: &Claim, refutation: Refutation) -> Self {
         let Claim { problem, ring, coefficients, .. } = claim;
         let (dims, terms) = (problem.dims(), problem.terms());
-        let excess = |dims, terms, scheme: &Scheme| {
+        let excess = |dims, terms: &[Term], scheme: &Scheme| {
             let scheme = spelled_in(*ring, scheme.clone())?;
             compare(dims, terms, *ring, &scheme).map(|comparison| comparison.excess)
         };
@@ -74,11 +74,11 @@ impl Diagnosis {
                 diagnosis.differences = differences(&excess, *ring, [&a, &b, &c], None);
             }
             Coefficients::Symbolic(symbolic) => {
-                let excess = by_power(dims, symbolic)
-                    .and_then(|(dims, scheme)| excess(dims, terms, &scheme))
+                let excess = by_power(problem, symbolic)
+                    .and_then(|split| excess(split.dims, &split.terms, &split.scheme))
                     .unwrap_or_default();
-                diagnosis.differences =
-                    differences(&excess, *ring, [&a, &b, &c], Some(symbolic.symbol));
+                let symbol = (symbolic.symbol, symbolic.symbol.spelled_for(problem));
+                diagnosis.differences = differences(&excess, *ring, [&a, &b, &c], Some(symbol));
             }
             Coefficients::Mixed(scheme) => {
                 let (dims, terms) = joined(problem);
@@ -180,7 +180,7 @@ fn differences(
     excess: &[Excess],
     ring: Ring,
     [a, b, c]: [&[String]; 3],
-    symbol: Option<Symbol>,
+    symbol: Option<(Symbol, String)>,
 ) -> Vec<String> {
     let line = |(at, excess): (usize, &Excess)| {
         let terms = excess.terms.iter().map(|([i, j], weight)| {
@@ -190,10 +190,11 @@ fn differences(
         if excess.count > excess.terms.len() {
             sum += " + ...";
         }
-        let sum = match (symbol, at / c.len()) {
+        let sum = match (&symbol, at / c.len()) {
             (None, _) | (_, 0) => sum,
-            (Some(symbol), 1) if symbol != Symbol::Border => format!("({sum})*{symbol}"),
-            (Some(symbol), power) => format!("({sum})/{symbol}^{power}"),
+            (Some((Symbol::Border, name)), power) => format!("({sum})/{name}^{power}"),
+            (Some((_, name)), 1) => format!("({sum})*{name}"),
+            (Some((_, name)), power) => format!("({sum})*{name}^{power}"),
         };
         format!("{} is off by {sum}", c[at % c.len()])
     };

@@ -18,6 +18,7 @@
 
 mod approximation;
 pub mod bounds;
+pub mod constant;
 pub mod diagnosis;
 pub mod equivalent;
 pub mod expr;

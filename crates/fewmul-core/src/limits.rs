@@ -18,5 +18,5 @@ pub const COEFFICIENTS: usize = 1 << 23;
 pub const SYMBOLS: usize = 1 << 21;
 /// Terms in one written sum.
 pub const SUM: usize = 1 << 18;
-/// The size of a power of a border parameter.
+/// The size of a power of a border parameter or a named constant.
 pub const POWER: i32 = 32;

@@ -1,4 +1,4 @@
-//! Coefficients that hold i, a square root or a border parameter.
+//! Coefficients that hold i, a square root, a border parameter or a named constant.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -6,7 +6,8 @@ use std::ops::{AddAssign, Neg};
 
 use itertools::chain;
 
-use crate::{Rational, Scalar, Scheme};
+use crate::problem::Kind;
+use crate::{Problem, Rational, Scalar, Scheme};
 
 /// The one symbol that the coefficients of a scheme may hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,20 +16,30 @@ pub enum Symbol {
     Root(i32),
     /// A parameter that tends to zero.
     Border,
+    /// The named constant of the problem's modulus.
+    Constant,
 }
 
 impl Symbol {
     /// The imaginary unit.
     pub const I: Self = Self::Root(-1);
+
+    /// The symbol as formulas for `problem` spell it.
+    pub fn spelled_for(self, problem: &Problem) -> String {
+        match (self, problem.kind()) {
+            (Self::Constant, Kind::NamedMod(modulus)) => modulus.name().to_owned(),
+            _ => self.to_string(),
+        }
+    }
 }
 
-/// As formulas spell it.
 impl fmt::Display for Symbol {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::I => f.write_str("i"),
             Self::Root(radicand) => write!(f, "sqrt({radicand})"),
             Self::Border => f.write_str("eps"),
+            Self::Constant => f.write_str("a named constant"),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The exact checker. It shares no code with any search, and only it can make a [`Proven`].
 
+use std::borrow::Cow;
 use std::fmt;
 
 use dashu_base::BitTest;
@@ -8,7 +9,9 @@ use itertools::{Itertools, iproduct};
 
 use crate::form::common_denominator;
 use crate::program::{Program, ProgramError};
-use crate::{Form, Number, Prime, Problem, Rational, Ring, Scheme, Symbol, Symbolic, Term};
+use crate::{
+    Form, Number, Prime, Problem, Rational, Ring, Scheme, Symbol, Symbolic, Term, constant,
+};
 
 /// A scheme that satisfies every Brent equation of its problem, in exact arithmetic.
 #[derive(Clone, Debug)]
@@ -105,8 +108,8 @@ pub fn prove(problem: &Problem, ring: Ring, scheme: Scheme) -> Result<Proven, Re
     Ok(Proven { problem: problem.clone(), ring, scheme, holds, program: None })
 }
 
-/// A scheme with a root that is exact, or one with a border parameter whose limit is the problem.
-/// It is no [`Proven`], so no code is written from it.
+/// A scheme with a root or a named constant that is exact, or one with a border parameter whose
+/// limit is the problem. It is no [`Proven`], so no code is written from it.
 #[derive(Clone, Debug)]
 pub struct ProvenSymbolic(Holds);
 
@@ -123,17 +126,30 @@ pub fn prove_symbolic(
     ring: Ring,
     symbolic: &Symbolic,
 ) -> Result<ProvenSymbolic, Refutation> {
-    let (dims, scheme) = by_power(problem.dims(), symbolic)?;
+    let ByPower { dims, terms, scheme } = by_power(problem, symbolic)?;
     let scheme = spelled_in(ring, scheme)?;
-    compare(dims, problem.terms(), ring, &scheme)?.holds(problem).map(ProvenSymbolic)
+    compare(dims, &terms, ring, &scheme)?.holds(problem).map(ProvenSymbolic)
+}
+
+/// A rational scheme, and the tensor that it must equal.
+pub(crate) struct ByPower<'a> {
+    pub dims: [usize; 3],
+    pub terms: Cow<'a, [Term]>,
+    pub scheme: Scheme,
 }
 
 /// The rational scheme whose outputs are the constant terms of the symbolic one's, and then the
-/// terms that must vanish: those of the root, or of each negative power of the border parameter.
-pub(crate) fn by_power(
-    dims @ [a_len, b_len, c_len]: [usize; 3],
+/// terms of the root, of each negative power of the border parameter, or of each power of the
+/// named constant.
+pub(crate) fn by_power<'a>(
+    problem: &'a Problem,
     Symbolic { symbol, scheme }: &Symbolic,
-) -> Result<([usize; 3], Scheme), Refutation> {
+) -> Result<ByPower<'a>, Refutation> {
+    let dims @ [a_len, b_len, c_len] = problem.dims();
+    let terms: Cow<[Term]> = match symbol {
+        Symbol::Constant => constant::terms_by_power(problem).ok_or(Refutation::Shape)?.into(),
+        _ => problem.terms().into(),
+    };
     if !scheme.fits(dims) {
         return Err(Refutation::Shape);
     }
@@ -144,14 +160,18 @@ pub(crate) fn by_power(
         let parts = terms.into_group_map().into_iter().sorted_by_key(|part| part.0);
         parts.map(|(power, terms)| (power, Form::from_iter(terms))).collect_vec()
     };
-    let (mut products, mut copies) = (Vec::new(), 1);
+    let mut products = Vec::new();
+    let mut copies = 1 + terms.iter().map(|term| term.index[2] / c_len).max().unwrap_or(0);
     for [u, v, w] in scheme.products.iter().map(|product| product.each_ref().map(split)) {
         for ((u_power, u), (v_power, v)) in iproduct!(&u, &v) {
             let mut weights = Vec::new();
             for (w_power, w) in &w {
                 let (copy, scale) = match (*symbol, u_power + v_power + w_power) {
                     (Symbol::Border, 1..) => continue,
-                    (Symbol::Border, power) => (power.unsigned_abs(), Rational::ONE),
+                    (Symbol::Constant, ..0) => return Err(Refutation::Shape),
+                    (Symbol::Border | Symbol::Constant, power) => {
+                        (power.unsigned_abs(), Rational::ONE)
+                    }
                     (Symbol::Root(square), power) => {
                         let scale = Rational::from(square).pow(power.div_euclid(2) as isize);
                         (power.unsigned_abs() % 2, scale)
@@ -165,7 +185,7 @@ pub(crate) fn by_power(
             products.push([u.clone(), v.clone(), weights.into_iter().collect()]);
         }
     }
-    Ok(([a_len, b_len, copies * c_len], Scheme { products }))
+    Ok(ByPower { dims: [a_len, b_len, copies * c_len], terms, scheme: Scheme { products } })
 }
 
 /// The scheme with its coefficients spelled as in `ring`.

@@ -11,7 +11,10 @@ use itertools::{Itertools, izip};
 
 use crate::formats::{Claim, Coefficients, text};
 use crate::listing::{Listing, Side};
-use crate::{Form, Problem, Proven, Rational, Refutation, Ring, Scheme, linear, prove};
+use crate::{
+    Form, Problem, Proven, Rational, Refutation, Ring, Scheme, Symbol, Symbolic, constant, linear,
+    prove, prove_symbolic,
+};
 
 /// The most values kept, over all points.
 const VALUES: usize = 1 << 20;
@@ -88,12 +91,15 @@ pub enum Unrepaired {
     TooLarge,
     /// It is valid, or of a kind that is not repaired.
     #[error(
-        "repair needs integers or fractions of the ring, the problem's sizes, and products of a by b"
+        "repair needs integers or fractions of the ring, the problem's sizes, and products of a by \
+         b; a named constant may multiply only products, over Z or Q"
     )]
     Unsuitable,
 }
 
 type Sum = Vec<(usize, Rational)>;
+/// Writes weighted names as a sum.
+type Spell<'a> = &'a dyn Fn(Vec<(Rational, String)>) -> String;
 
 struct Edit {
     remedy: Remedy,
@@ -105,9 +111,43 @@ struct Edit {
 
 /// Repairs the invalid scheme of `claim`, in terms of the file's own sums and names.
 pub fn repair(claim: &Claim) -> Result<Repair, Unrepaired> {
-    let Claim { problem, ring, coefficients: Coefficients::Exact(scheme), .. } = claim else {
-        return Err(Unrepaired::Unsuitable);
-    };
+    let Claim { problem, ring, coefficients, .. } = claim;
+    match coefficients {
+        Coefficients::Exact(scheme) => {
+            let proof = |scheme| prove(problem, *ring, scheme).ok();
+            mend(claim, problem, scheme, &proof, &text::written_sum)
+        }
+        // The slip is found with a number for the constant, and the result is proven without it.
+        Coefficients::Symbolic(Symbolic { symbol: symbol @ Symbol::Constant, scheme })
+            if ring.field() == Ring::Q =>
+        {
+            let proof = |scheme: Scheme| {
+                let symbolic = Symbolic { symbol: *symbol, scheme: scheme.map(constant::restored) };
+                prove_symbolic(problem, *ring, &symbolic).ok()?;
+                constant::unreduced(problem, *ring, &symbolic)
+            };
+            let spell = |terms: Vec<(Rational, String)>| {
+                let terms = terms.into_iter().map(|(x, name)| (constant::restored(&x), name));
+                text::symbolic_sum(terms, &symbol.spelled_for(problem))
+            };
+            let evaluated = constant::evaluated_problem(problem)
+                .filter(|_| constant::is_after_products(scheme))
+                .ok_or(Unrepaired::Unsuitable)?;
+            mend(claim, &evaluated, &scheme.map(constant::evaluated), &proof, &spell)
+        }
+        _ => Err(Unrepaired::Unsuitable),
+    }
+}
+
+/// Edits `scheme`, which is the claim's in plain numbers for `problem`, until it has a `proof`.
+fn mend(
+    claim: &Claim,
+    problem: &Problem,
+    scheme: &Scheme,
+    proof: &dyn Fn(Scheme) -> Option<Proven>,
+    spell: Spell,
+) -> Result<Repair, Unrepaired> {
+    let ring = &claim.ring;
     let Err(Refutation::Wrong(wrong)) = prove(problem, *ring, scheme.clone()) else {
         return Err(Unrepaired::Unsuitable);
     };
@@ -117,11 +157,11 @@ pub fn repair(claim: &Claim) -> Result<Repair, Unrepaired> {
     let attempt = |remedy, edits: &[Edit]| {
         let mut edited = listing.clone();
         edits.iter().for_each(|edit| edited.0[edit.mode].sums[edit.at] = edit.sum.clone());
-        let proven = prove(problem, *ring, edited.scheme()).ok()?;
+        let proven = proof(edited.scheme())?;
         Some(Repair {
             proven,
             remedy,
-            changes: edits.iter().map(|edit| change(&listing, edit)).collect(),
+            changes: edits.iter().map(|edit| change(&listing, edit, spell)).collect(),
         })
     };
 
@@ -149,7 +189,7 @@ pub fn repair(claim: &Claim) -> Result<Repair, Unrepaired> {
     attempt(Remedy::Outputs, &wrong.iter().map(edit).collect_vec()).ok_or(Unrepaired::NotFound)
 }
 
-fn change(listing: &Listing, Edit { mode, at, sum, .. }: &Edit) -> Change {
+fn change(listing: &Listing, Edit { mode, at, sum, .. }: &Edit, spell: Spell) -> Change {
     let side = &listing.0[*mode];
     let label = &side.labels[side.inputs + at];
     // An output that only passes on the sum of its own name is shown as that sum.
@@ -159,7 +199,8 @@ fn change(listing: &Listing, Edit { mode, at, sum, .. }: &Edit) -> Change {
         }
         _ => &side.sums[*at],
     };
-    let [before, after] = [before, sum].map(|sum| format!("({})", listing.spell(*mode, sum)));
+    let [before, after] =
+        [before, sum].map(|sum| format!("({})", listing.spell(*mode, sum, spell)));
     Change { equation: label.equation.clone(), before, after }
 }
 
@@ -325,10 +366,10 @@ impl Listing {
     }
 
     /// A sum in the file's names, with what has no name written out.
-    fn spell(&self, mode: usize, sum: &Sum) -> String {
+    fn spell(&self, mode: usize, sum: &Sum, spell: Spell) -> String {
         let bracketed = |mode: usize, sum: &Sum| match &sum[..] {
-            [(_, weight)] if weight.is_one() => self.spell(mode, sum),
-            _ => format!("({})", self.spell(mode, sum)),
+            [(_, weight)] if weight.is_one() => self.spell(mode, sum, spell),
+            _ => format!("({})", self.spell(mode, sum, spell)),
         };
         let side = &self.0[mode];
         let name = |at: usize| match at.checked_sub(side.inputs) {
@@ -341,6 +382,6 @@ impl Listing {
                 self.0[..2].iter().enumerate().map(factor).join("*")
             }
         };
-        text::written_sum(sum.iter().map(|(at, weight)| (weight.clone(), name(*at))))
+        spell(sum.iter().map(|(at, weight)| (weight.clone(), name(*at))).collect())
     }
 }

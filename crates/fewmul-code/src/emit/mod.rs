@@ -86,6 +86,11 @@ fn unsupported<T>(reason: impl Into<String>) -> Result<T, EmitError> {
     Err(EmitError::Unsupported(reason.into()))
 }
 
+impl Language {
+    /// Every language.
+    pub const ALL: [Self; 5] = [Self::Rust, Self::C, Self::Python, Self::Latex, Self::Qasm];
+}
+
 impl fmt::Display for Language {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&format!("{self:?}").to_lowercase())
@@ -96,7 +101,7 @@ impl FromStr for Language {
     type Err = EmitError;
 
     fn from_str(name: &str) -> Result<Self, EmitError> {
-        let mut all = [Self::Rust, Self::C, Self::Python, Self::Latex, Self::Qasm].into_iter();
+        let mut all = Self::ALL.into_iter();
         all.find(|language| language.to_string().eq_ignore_ascii_case(name))
             .ok_or_else(|| EmitError::UnknownLanguage(name.to_owned()))
     }

@@ -88,7 +88,7 @@ impl SyntaxError {
 type Result<T> = std::result::Result<T, SyntaxError>;
 
 /// Whether a line has an equals sign, in any spelling.
-pub(crate) fn has_equals(line: &str) -> bool {
+pub fn has_equals(line: &str) -> bool {
     EQUALS.iter().any(|sign| line.contains(sign))
 }
 

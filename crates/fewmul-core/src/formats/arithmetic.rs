@@ -41,7 +41,10 @@ impl Arithmetic {
             if bits(weight) > limits::NUMBER_BITS {
                 refuse!("a number passes {} bits, the limit", limits::NUMBER_BITS);
             } else if power.abs() > limits::POWER {
-                refuse!("a power of the border parameter passes {}, the limit", limits::POWER);
+                refuse!(
+                    "a power of the border parameter or the constant passes {}, the limit",
+                    limits::POWER
+                );
             }
             self.spend((1 + bits(weight) / 64).pow(2))?;
         }
@@ -104,6 +107,9 @@ impl Arithmetic {
     pub fn reciprocal(&mut self, number: &Number) -> Result<Number> {
         match (self.symbol, number.terms().collect_vec().as_slice()) {
             (_, []) => refuse!("this divides by zero"),
+            (Some(Symbol::Constant), [.., (1.., _)]) => {
+                refuse!("this divides by the named constant")
+            }
             (Some(Symbol::Root(_)), [.., (1, _)]) => {
                 let flip =
                     |(power, x): (i32, &Rational)| (power, x * Rational::from(1 - 2 * power));

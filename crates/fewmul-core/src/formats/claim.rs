@@ -1,5 +1,7 @@
 //! What a file says.
 
+use super::FormatError;
+use super::draft::{check_denominators, check_rank};
 use crate::listing::Listing;
 use crate::program::Program;
 use crate::{Problem, Ring, Scheme, Symbolic};
@@ -13,7 +15,8 @@ pub struct Claim {
     pub ring: Ring,
     /// The scheme.
     pub coefficients: Coefficients,
-    /// The scheme with its intermediate sums, if the format has any.
+    /// The scheme with its intermediate sums, if the format has any. A named constant has a
+    /// stand-in value there.
     pub listing: Option<Listing>,
     /// The optimised program of a native file.
     pub program: Option<Program>,
@@ -32,7 +35,7 @@ pub enum Coefficients {
     Exact(Scheme),
     /// Floating point.
     Float(Scheme<f64>),
-    /// With i, a square root or a border parameter.
+    /// With i, a square root, a border parameter or a named constant.
     Symbolic(Symbolic),
     /// Products that mix the operands, which no scheme has. U and V range over a and then b.
     Mixed(Scheme),
@@ -51,6 +54,11 @@ impl Claim {
             member: None,
             notes: vec![],
         }
+    }
+
+    /// Holds a claim that came from no file to the same limits.
+    pub fn within_limits(self) -> Result<Self, FormatError> {
+        check_rank(self.rank()).and_then(|()| check_denominators(&self.coefficients)).map(|()| self)
     }
 
     /// The number of multiplications.

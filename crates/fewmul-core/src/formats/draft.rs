@@ -11,7 +11,7 @@ use crate::form::common_denominator;
 use crate::listing::{Listing, Side};
 use crate::problem::{Kind, ProblemError};
 use crate::program::Program;
-use crate::{Form, Number, Problem, Rational, Ring, Scheme, Symbolic, limits};
+use crate::{Form, Number, Problem, Rational, Ring, Scheme, Symbol, Symbolic, constant, limits};
 
 pub(super) struct Draft {
     /// The problem, if the content names one.
@@ -77,16 +77,18 @@ impl Draft {
         check_dims(&dims)?;
         let scheme: Scheme<Number> = izip!(u, v, w).map(Into::into).collect();
         let is_symbolic = || scheme.coefficients().any(|value| value.rational().is_none());
-        let coefficients = match arithmetic.symbol.filter(|_| is_symbolic()) {
-            Some(symbol) => Coefficients::Symbolic(Symbolic { symbol, scheme }),
-            None => {
-                let plain =
-                    |form: Form<Number>| form.map(|x| x.rational().cloned().unwrap_or_default());
-                Coefficients::Exact(
-                    scheme.products.into_iter().map(|rows| rows.map(plain)).collect(),
-                )
-            }
-        };
+        let coefficients =
+            match arithmetic.symbol.filter(|&symbol| symbol == Symbol::Constant || is_symbolic()) {
+                Some(symbol) => Coefficients::Symbolic(Symbolic { symbol, scheme }),
+                None => {
+                    let plain = |form: Form<Number>| {
+                        form.map(|x| x.rational().cloned().unwrap_or_default())
+                    };
+                    Coefficients::Exact(
+                        scheme.products.into_iter().map(|rows| rows.map(plain)).collect(),
+                    )
+                }
+            };
         Ok(Self::new(dims, coefficients))
     }
 
@@ -99,7 +101,11 @@ impl Draft {
         let w = Form::transpose(&arithmetic.expand(c)?, c.inputs);
         let rows = [arithmetic.expand(a)?, arithmetic.expand(b)?, w];
         let draft = Self::from_rows(dims, rows, arithmetic)?;
-        let listing = match sides.map(|side| side.try_map(|x| x.rational().cloned())) {
+        let plain = |x: Number| match arithmetic.symbol {
+            Some(Symbol::Constant) => Some(constant::evaluated(&x)),
+            _ => x.rational().cloned(),
+        };
+        let listing = match sides.map(|side| side.try_map(plain)) {
             [Some(a), Some(b), Some(c)] => Some(Listing([a, b, c])),
             _ => None,
         };
@@ -164,7 +170,7 @@ impl Draft {
 }
 
 /// The checker clears denominators, so their least common multiple must stay within the limit.
-fn check_denominators(coefficients: &Coefficients) -> Result<()> {
+pub(super) fn check_denominators(coefficients: &Coefficients) -> Result<()> {
     let values: Box<dyn Iterator<Item = &Rational>> = match coefficients {
         Coefficients::Exact(scheme) | Coefficients::Mixed(scheme) => {
             Box::new(scheme.coefficients())

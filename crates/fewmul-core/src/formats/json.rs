@@ -119,7 +119,7 @@ pub fn read(text: &str) -> Result<Claim, JsonError> {
     if header.format != FORMAT {
         return Err(JsonError::Format(header.format));
     }
-    let problem = read_problem(header.problem)?;
+    let problem = read_problem(header.problem.get())?;
     let ring = header.ring.unwrap_or(Ring::Q);
     let coefficients = match ring {
         Ring::R => Coefficients::Float(read_rows::<f64>(text, &problem)?),
@@ -128,7 +128,8 @@ pub fn read(text: &str) -> Result<Claim, JsonError> {
     Ok(Claim { program: header.program, ..Claim::new(problem, ring, coefficients) })
 }
 
-fn read_problem(value: &RawValue) -> Result<Problem, JsonError> {
+/// Reads the JSON of a [`problem_value`].
+pub fn read_problem(value: &str) -> Result<Problem, JsonError> {
     #[derive(Deserialize)]
     struct Custom {
         a: Vec<String>,
@@ -136,10 +137,10 @@ fn read_problem(value: &RawValue) -> Result<Problem, JsonError> {
         c: Vec<String>,
         terms: Vec<(usize, usize, usize, Exact)>,
     }
-    if let Ok(name) = serde_json::from_str::<String>(value.get()) {
+    if let Ok(name) = serde_json::from_str::<String>(value) {
         return Ok(name.parse()?);
     }
-    let Custom { a, b, c, terms } = serde_json::from_str(value.get())?;
+    let Custom { a, b, c, terms } = serde_json::from_str(value)?;
     let term = |(i, j, k, value): (_, _, _, Exact)| Term { index: [i, j, k], coefficient: value.0 };
     Ok(Problem::custom([a, b, c], terms.into_iter().map(term).collect())?)
 }

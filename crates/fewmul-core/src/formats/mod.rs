@@ -35,8 +35,8 @@ pub use claim::{Claim, Coefficients};
 pub use error::FormatError;
 pub use write::{Format, Subject, Written};
 
-use crate::{Problem, Ring, Scalar, Scheme, limits};
-use draft::Draft;
+use crate::{Problem, Ring, Scalar, Scheme, Term, limits};
+use draft::{Draft, check_common_denominator, check_dims};
 use error::{Result, refuse};
 use formula::lines::{Sheet, lines, undecorated};
 
@@ -70,6 +70,23 @@ impl<'a> Source<'a> {
             false => formula::problem(&Sheet::read(undecorated(text))?),
         })
     }
+}
+
+/// The map whose tensor has these sizes and terms, within the limits on input. Without `names`,
+/// its entries are `a0`, `b0`, `c0` and so on.
+pub fn problem_from_terms(
+    dims: [usize; 3],
+    names: Option<[Vec<String>; 3]>,
+    terms: Vec<Term>,
+) -> Result<Problem> {
+    check_dims(&dims)?;
+    check_common_denominator(terms.iter().map(|term| &term.coefficient))?;
+    let names = names.unwrap_or_else(|| Problem::numbered_names(dims));
+    let counts = names.each_ref().map(Vec::len);
+    if counts != dims {
+        refuse!("the tensor's sizes are {dims:?}, but the numbers of names are {counts:?}");
+    }
+    Ok(Problem::custom(names, terms)?)
 }
 
 /// What the user says about a file, which overrides what it says itself.

@@ -21,10 +21,23 @@ pub fn write(solution: &Solution) -> String {
     }
 }
 
-/// The same for a scheme with i, a square root or a border parameter.
+/// The same for a scheme with a symbol.
 pub fn write_symbolic(problem: &Problem, ring: Ring, symbolic: &Symbolic) -> String {
-    let spell = |value: &Number, name: &str| symbolic_term(value, symbolic.symbol, name);
-    document(problem, ring, &symbolic.scheme, &spell)
+    let symbol = symbolic.symbol.spelled_for(problem);
+    let spell = |value: &Number, name: &str| symbolic_term(value, &symbol, name);
+    if symbolic.symbol != Symbol::Constant {
+        return document(problem, ring, &symbolic.scheme, &spell);
+    }
+    let reduced = Problem::numbered_names([problem.dims()[0]; 3]);
+    format!("problem: {problem}\nring: {ring}\n\n{}", formulas(&reduced, &symbolic.scheme, &spell))
+}
+
+/// The problem as the commands take it: its name, or the lines that define a user's own map.
+pub fn write_problem(problem: &Problem) -> String {
+    match problem.kind() {
+        Kind::Custom(_) => definition(problem, &readable_names(problem), ""),
+        _ => problem.to_string(),
+    }
 }
 
 fn document<C: Scalar>(
@@ -45,7 +58,7 @@ pub fn framed(
 ) -> String {
     let names = readable_names(problem);
     let mut text = match problem.kind() {
-        Kind::Custom(_) => definition(problem, &names),
+        Kind::Custom(_) => definition(problem, &names, "problem: "),
         _ => format!("problem: {problem}\n"),
     };
     let _ = write!(text, "ring: {ring}\n\n{}", body(&names));
@@ -79,8 +92,8 @@ fn readable_names(problem: &Problem) -> [Vec<String>; 3] {
     }
 }
 
-/// A user's own map, as lines that list its entries and define its outputs.
-fn definition(problem: &Problem, names @ [a, b, c]: &[Vec<String>; 3]) -> String {
+/// A user's own map, as lines that list its entries and define its outputs, each after `lead`.
+fn definition(problem: &Problem, names @ [a, b, c]: &[Vec<String>; 3], lead: &str) -> String {
     let mut text = String::new();
     for (letter, names) in ['a', 'b', 'c'].iter().zip(names) {
         let _ = writeln!(text, "{letter}: {}", names.join(" "));
@@ -89,7 +102,7 @@ fn definition(problem: &Problem, names @ [a, b, c]: &[Vec<String>; 3]) -> String
         let term = |(at, x): &(usize, Rational)| {
             exact_term(x, &format!("{}*{}", a[at / b.len()], b[at % b.len()]))
         };
-        let _ = writeln!(text, "problem: {name} = {}", joined(slice.terms().iter().map(term)));
+        let _ = writeln!(text, "{lead}{name} = {}", joined(slice.terms().iter().map(term)));
     }
     text
 }
@@ -113,7 +126,7 @@ fn float_term(value: &f64, name: &str) -> (bool, String) {
     (*value < 0.0, format!("{size}*{name}"))
 }
 
-fn symbolic_term(value: &Number, symbol: Symbol, name: &str) -> (bool, String) {
+fn symbolic_term(value: &Number, symbol: &str, name: &str) -> (bool, String) {
     let times = |name: &str, (power, weight): (i32, &Rational)| {
         let factor = match power {
             0 => String::new(),
@@ -146,6 +159,14 @@ pub(super) fn joined(terms: impl IntoIterator<Item = (bool, String)>) -> String 
 /// Weighted names as a sum, in the order given.
 pub(crate) fn written_sum(terms: impl IntoIterator<Item = (Rational, String)>) -> String {
     joined(terms.into_iter().map(|(weight, name)| exact_term(&weight, &name)))
+}
+
+/// The same for weights that may hold `symbol`.
+pub(crate) fn symbolic_sum(
+    terms: impl IntoIterator<Item = (Number, String)>,
+    symbol: &str,
+) -> String {
+    joined(terms.into_iter().map(|(weight, name)| symbolic_term(&weight, symbol, &name)))
 }
 
 /// A linear form as a sum, with a positive term first where it has one.

@@ -10,7 +10,7 @@ use itertools::Itertools;
 
 use super::modulus::{self, POWER_STRIDE};
 use crate::expr::Expr;
-use crate::{Form, Rational};
+use crate::{Form, Rational, limits};
 
 /// The most terms in a reduction.
 const FOLD_LIMIT: usize = 1 << 16;
@@ -87,6 +87,27 @@ impl NamedModulus {
             let fold = Fold { source, power: term.power, weight: -&term.weight };
             (source < 2 * self.degree - 1).then_some(fold)
         })
+    }
+
+    /// The remainder of each term of the product, with the power p of the constant times the power
+    /// k of x at `p * (2 * degree - 1) + k`. `None` past the limits on powers and terms.
+    pub(crate) fn remainders(&self) -> Option<Vec<Form>> {
+        let stride = 2 * self.degree - 1;
+        let (mut remainders, mut size) = ((0..self.degree).map(Form::unit).collect_vec(), 0);
+        for shift in 0..self.degree - 1 {
+            let terms = self.lower.iter().flat_map(|Fold { source, power, weight }| {
+                let earlier = remainders[shift + source].terms().iter();
+                earlier.map(move |(at, x)| (at + power * stride, -(x * weight)))
+            });
+            let remainder: Form = terms.collect();
+            size += remainder.len() * self.degree;
+            let highest = remainder.terms().last().map_or(0, |term| term.0 / stride);
+            if size > limits::TERMS || highest > limits::POWER as usize {
+                return None;
+            }
+            remainders.push(remainder);
+        }
+        Some(remainders)
     }
 
     /// The reduction as lines such as `c0 = p0 + xi*p3`.

@@ -82,3 +82,48 @@ proptest! {
         prop_assert!(found.remedy < Remedy::Outputs && found.changes.len() == 1, "{}", found);
     }
 }
+
+const CUBIC: &str = "\
+problem: mod:x^3-xi
+p0 = a0 b0; p1 = a1 b1; p2 = a2 b2
+c0 = p0 + xi ((a1 + a2)(b1 + b2) - p1 - p2)
+c1 = (a0 + a1)(b0 + b1) - p0 - p1 + xi p2
+c2 = (a0 + a2)(b0 + b2) - p0 + p1 - p2";
+
+#[test]
+fn formulas_with_a_named_constant_are_checked_for_every_value_of_it() {
+    let on_an_operand = "problem: mod:x^2-β\nc0 = a0 b0 + (β a1) b1; c1 = a0 b1 + a1 b0";
+    let squared = "problem: mod:x^3-k*x^2\np4 = a2 b2; c0 = a0 b0; c1 = a0 b1 + a1 b0\n\
+                   c2 = a0 b2 + a1 b1 + a2 b0 + k (a1 b2 + a2 b1) + k^2 p4";
+    for text in [CUBIC, on_an_operand, squared] {
+        let claim = read(text);
+        let Coefficients::Symbolic(symbolic) = &claim.coefficients else { panic!("{text}") };
+        let written =
+            fewmul_core::formats::text::write_symbolic(&claim.problem, claim.ring, symbolic);
+        assert!(diagnosis(&claim).or(diagnosis(&read(&written))).is_none(), "{written}");
+        let whole = fewmul_core::constant::unreduced(&claim.problem, claim.ring, symbolic);
+        assert_eq!(
+            whole.map(|proven| proven.rank()),
+            (text != on_an_operand).then(|| claim.rank())
+        );
+    }
+    // Right at xi = 0 and xi = 1, and at the number that repairs put in its place.
+    for wrong in ["xi^2 p2", "2^128 p2"] {
+        assert_eq!(diagnosis(&read(&CUBIC.replace("xi p2", wrong))).unwrap().wrong, ["c1"]);
+    }
+    assert!(try_read(&CUBIC.replace("xi p2", "p2/xi")).is_err());
+    let unnamed = try_read(&CUBIC.replace("problem:", "#").replace(" b", "b")).unwrap_err();
+    assert!(unnamed.to_string().contains("--as mod:x^3-xi"), "{unnamed}");
+}
+
+#[test]
+fn a_slip_beside_a_named_constant_is_repaired_in_its_terms() {
+    for (right, wrong, expected) in [
+        ("+ xi p2", "- xi p2", "- p1 - xi*p2) should be ((a0 + a1)*(b0 + b1) - p0 - p1 + xi*p2)"),
+        ("+ xi p2", "+ p2", "- p1 + p2) should be ((a0 + a1)*(b0 + b1) - p0 - p1 + xi*p2)"),
+        ("(b1 + b2)", "(b1 + b0)", "in c0, (b1 + b0) should be (b1 + b2)"),
+    ] {
+        let repair = repair(&read(&CUBIC.replace(right, wrong))).unwrap();
+        assert!(repair.to_string().ends_with(expected) && repair.proven.rank() == 6, "{repair}");
+    }
+}

@@ -52,11 +52,13 @@ pub(in crate::formats) enum Value {
 
 /// How to take names that no equation defines.
 #[derive(Clone, Copy, Default)]
-pub(in crate::formats) struct Dialect {
+pub(in crate::formats) struct Dialect<'a> {
     /// Whether `a0b1` is a product, and then whether `ad` is one too.
     pub side_by_side: Option<bool>,
     /// The names that are no variables, and the symbol that they are; none for a times sign.
     pub constants: (&'static [&'static str], Option<Symbol>),
+    /// The key of the problem's named constant.
+    pub named: Option<&'a str>,
 }
 
 pub(in crate::formats) struct Graph<'a> {
@@ -74,13 +76,17 @@ pub(in crate::formats) struct Graph<'a> {
     /// Whether each equation reads its own name, as `a0 = a0 + a1` does.
     updates: Vec<bool>,
     products: HashMap<[Vec<Weighted>; 2], usize>,
-    dialect: Dialect,
+    dialect: Dialect<'a>,
     current: usize,
 }
 
 impl<'a> Graph<'a> {
     /// Evaluates the equations, which may have `most_inputs`.
-    pub fn new(equations: &'a [Equation], dialect: Dialect, most_inputs: usize) -> Result<Self> {
+    pub fn new(
+        equations: &'a [Equation],
+        dialect: Dialect<'a>,
+        most_inputs: usize,
+    ) -> Result<Self> {
         let keys = equations.iter().map(|equation| equation.target.key()).collect_vec();
         let updates = equations.iter().zip(&keys);
         let mut graph = Self {
@@ -117,8 +123,9 @@ impl<'a> Graph<'a> {
 
     /// The names that stand side by side in `name`, if they are several.
     fn pieces(&self, name: &Name, key: &str) -> Option<Vec<Name>> {
-        let is_whole =
-            self.definitions.contains_key(key) || self.dialect.constants.0.contains(&key);
+        let is_whole = self.definitions.contains_key(key)
+            || self.dialect.constants.0.contains(&key)
+            || self.dialect.named == Some(key);
         let bare_letters = self.dialect.side_by_side.filter(|_| !is_whole)?;
         Some(name.pieces(bare_letters)).filter(|pieces| pieces.len() > 1)
     }
@@ -223,6 +230,8 @@ impl<'a> Graph<'a> {
             Value::Constant(self.arithmetic.root(radicand)?)
         } else if let Some(number) = self.definition(&key, self.current) {
             self.values[number].clone()
+        } else if self.dialect.named == Some(&key) {
+            Value::Constant(self.arithmetic.symbol(Symbol::Constant, 1)?)
         } else if constants.contains(&key.as_str()) {
             Value::Constant(symbol.map_or(Ok(Number::ONE), |s| self.arithmetic.symbol(s, 1))?)
         } else if let Some(pieces) = self.pieces(name, &key) {
@@ -288,7 +297,8 @@ impl<'a> Graph<'a> {
     fn product(&mut self, factors: [Weighted; 2], at: usize, is_whole: bool) -> Result<usize> {
         if factors.iter().any(|(node, _)| self.nodes[*node].is_quadratic) {
             refuse!(at at, "this is not bilinear: three variables are multiplied; if one is a constant, \
-                 give it a value first, as in `xi = 5`");
+                 give it a value first, as in `xi = 5`, or put that very name in a modulus, as in \
+                 --as mod:x^3-xi");
         }
         let spelled = |factor @ (node, weight): &Weighted| match &self.nodes[*node] {
             Node { operation: Operation::Sum(terms), is_whole: false, .. }

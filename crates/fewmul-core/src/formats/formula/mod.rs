@@ -9,11 +9,11 @@ use std::collections::HashSet;
 
 use itertools::{Itertools, iproduct};
 
-use super::draft::{Draft, check_common_denominator, check_dims, check_rank};
+use super::draft::{Draft, check_dims, check_rank};
 use super::error::{Result, refuse};
 use super::{Coefficients, FormatError};
 use crate::expr::Name;
-use crate::problem::{Kind, ProblemError};
+use crate::problem::{Kind, Modulus, ProblemError};
 use crate::{Form, Problem, Symbol, Term, limits};
 use entries::{Entries, fixed};
 use graph::{Dialect, Graph};
@@ -34,6 +34,7 @@ const LISTED: usize = 20;
 fn interpret<'a>(
     equations: &'a [Equation],
     is_scheme: bool,
+    named: Option<&'a str>,
     Sheet { declared: [.., outputs], x_may_be_times, .. }: &Sheet,
 ) -> Result<(Graph<'a>, Vec<Vec<usize>>)> {
     if equations.is_empty() {
@@ -51,7 +52,7 @@ fn interpret<'a>(
         };
         Ok((graph, sets))
     };
-    let mut furthest: FormatError = match attempt(Dialect::default()) {
+    let mut furthest: FormatError = match attempt(Dialect { named, ..Dialect::default() }) {
         Err(error) => error,
         read => return read,
     };
@@ -65,8 +66,12 @@ fn interpret<'a>(
     let splittings = [None].into_iter().chain([false, true].into_iter().filter(splits).map(Some));
     for (side_by_side, constants) in iproduct!(splittings, CONSTANTS).skip(1) {
         let is_used = constants.0.is_empty() || constants.0.iter().any(|name| names.contains(name));
-        match is_used.then(|| attempt(Dialect { side_by_side, constants })) {
-            Some(Err(error)) if equation_of(&error) > equation_of(&furthest) => furthest = error,
+        // `a0b1` is all but surely a product, so that way wins a tie.
+        let lead = usize::from(side_by_side == Some(false) && constants.0.is_empty());
+        match is_used.then(|| attempt(Dialect { side_by_side, constants, named })) {
+            Some(Err(error)) if equation_of(&error) + lead > equation_of(&furthest) => {
+                furthest = error
+            }
             Some(Ok(read)) => return Ok(read),
             _ => {}
         }
@@ -84,7 +89,7 @@ pub(super) fn problem(sheet: &Sheet) -> Result<Problem> {
 }
 
 fn map(equations: &[Equation], sheet: &Sheet) -> Result<Problem> {
-    let (mut graph, outputs) = interpret(equations, false, sheet)?;
+    let (mut graph, outputs) = interpret(equations, false, None, sheet)?;
     let listed = [0, 1].map(|side| graph.listed(&sheet.declared[side]));
     let sides = graph.sides(&fixed(&listed)).map_err(|at| {
         FormatError::at(at, "this is not bilinear: no split into two operands puts one on each side of every product")
@@ -116,8 +121,7 @@ fn map(equations: &[Equation], sheet: &Sheet) -> Result<Problem> {
         };
         terms.push(Term { index: [*i, *j, *k], coefficient });
     }
-    check_common_denominator(terms.iter().map(|term| &term.coefficient))?;
-    Ok(Problem::custom(names, terms)?)
+    super::problem_from_terms(names.each_ref().map(Vec::len), Some(names), terms)
 }
 
 /// The scheme that a text's equations are, for the problem `asked` or the one that it implies.
@@ -127,7 +131,20 @@ pub(super) fn scheme(sheet: &Sheet, asked: Option<&Problem>) -> Result<Draft> {
         None if is_stated => Some(problem(sheet)?),
         asked => asked.cloned(),
     };
-    let (mut graph, mut outputs) = interpret(&sheet.equations, true, sheet)?;
+    let named = match problem.as_ref().map(Problem::kind) {
+        Some(Kind::NamedMod(modulus)) => Some(Name::new(modulus.name(), 0).key()),
+        _ => None,
+    };
+    let (mut graph, mut outputs) = interpret(&sheet.equations, true, named.as_deref(), sheet)?;
+    // Formulas that use the named constant end in the reduced product, as for any other modulus.
+    let unreduced = problem.take_if(|_| graph.arithmetic.symbol == Some(Symbol::Constant));
+    if let Some(Kind::NamedMod(modulus)) = unreduced.as_ref().map(Problem::kind) {
+        if modulus.remainders().is_none() {
+            refuse!("the reduction modulo {modulus} passes the limit on powers or on terms");
+        }
+        let alike = Modulus::new(Form::unit(modulus.degree())).map_err(FormatError::new)?;
+        problem = Some(Problem::new(Kind::Mod(alike))?);
+    }
     let mut listed = [0, 1].map(|side| graph.listed(&sheet.declared[side]));
     if let Some((operands, named)) = problem.as_ref().and_then(|problem| graph.by_name(problem)) {
         listed = operands;
@@ -184,11 +201,11 @@ pub(super) fn scheme(sheet: &Sheet, asked: Option<&Problem>) -> Result<Draft> {
         operands.reverse();
         sides.iter_mut().flatten().flatten().for_each(|side| *side ^= 1);
     }
-    let names = graph.names(&operands, &outputs);
+    let mut names = graph.names(&operands, &outputs);
     let dims = names.each_ref().map(Vec::len);
     check_dims(&dims)?;
     if let Some(problem) = &problem {
-        check_sizes(problem, &names)?;
+        check_sizes(unreduced.as_ref().unwrap_or(problem), problem.dims(), &names)?;
     }
 
     let (listing, reversed) = graph.listing(&operands, sides.as_deref(), &outputs);
@@ -199,6 +216,11 @@ pub(super) fn scheme(sheet: &Sheet, asked: Option<&Problem>) -> Result<Draft> {
             refuse!("a product mixes the two operands, which a scheme with a symbol may not");
         };
         draft = Draft::new(dims, Coefficients::Mixed(scheme));
+    }
+    if let Some(unreduced) = unreduced {
+        let [.., outputs] = unreduced.names();
+        names[2].extend(outputs.into_iter().skip(dims[2]));
+        (draft.dims, problem) = (unreduced.dims(), Some(unreduced));
     }
     let notes = reversed.map(|name| {
         format!(
@@ -225,9 +247,9 @@ fn is_imaginary_first(names: &[String]) -> bool {
     })
 }
 
-fn check_sizes(problem: &Problem, names: &[Vec<String>; 3]) -> Result<()> {
+fn check_sizes(problem: &Problem, dims: [usize; 3], names: &[Vec<String>; 3]) -> Result<()> {
     for (what, names, len) in
-        itertools::izip!(["first operand", "second operand", "result"], names, problem.dims())
+        itertools::izip!(["first operand", "second operand", "result"], names, dims)
     {
         if names.len() != len {
             let more = if names.len() > LISTED { ", ..." } else { "" };

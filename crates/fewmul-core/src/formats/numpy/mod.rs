@@ -9,7 +9,7 @@ use itertools::{Itertools, iproduct, izip};
 use zip::ZipArchive;
 
 use super::arithmetic::Arithmetic;
-use super::draft::{Draft, check_common_denominator, check_dims, check_rank};
+use super::draft::{Draft, check_dims, check_rank};
 use super::error::{Result, refuse};
 use super::{Coefficients, FormatError, Reading, Source, file_name};
 use crate::problem::ProblemError;
@@ -38,8 +38,7 @@ pub(super) fn tensor(bytes: &[u8]) -> Result<Problem> {
             return Err(ProblemError::TooManyTerms.into());
         }
     }
-    check_common_denominator(terms.iter().map(|term| &term.coefficient))?;
-    Ok(Problem::custom(Problem::numbered_names([a_len, b_len, c_len]), terms)?)
+    super::problem_from_terms([a_len, b_len, c_len], None, terms)
 }
 
 /// The scheme whose coefficients `entry` gives, by factor, product and index.
