@@ -2,7 +2,7 @@
 
 use dashu_base::{BitTest, UnsignedAbs};
 
-use crate::{Approximation, Problem, Proven, Ring};
+use crate::{Approximation, Holds, Problem, Proven, Ring};
 
 /// A scheme together with what is known about it.
 #[derive(Clone, Debug)]
@@ -49,10 +49,11 @@ impl Solution {
     /// Whether this is a finished answer in `ring`: proven, or solved in floating point for `r`.
     pub fn answers(&self, ring: Ring) -> bool {
         match self {
-            Self::Exact(proven) => {
-                matches!((proven.ring(), ring), (Ring::Z, _) | (Ring::Q, Ring::R))
-                    || proven.ring() == ring
-            }
+            Self::Exact(proven) => match (proven.ring(), ring) {
+                (Ring::Z, _) | (Ring::Q, Ring::R) => true,
+                (Ring::Q, Ring::Gf(prime)) => proven.holds().covers(&Holds::Modulo(prime)),
+                (own, _) => own == ring,
+            },
             Self::Approximate(approximation) => ring == Ring::R && approximation.is_solved(),
         }
     }

@@ -1,11 +1,25 @@
 //! Puts a scheme in the form in which people know it, and has it proven.
 
 use dashu_base::Sign;
-use fewmul_core::{Form, Problem, Proven, Rational, Ring, Scheme};
+use fewmul_core::{Form, Holds, Problem, Proven, Rational, Ring, Scheme};
+
+/// Modulo a larger prime, a fraction is easier to read and to price than its residue.
+const SMALL_PRIME: u64 = 256;
 
 /// Normalises the signs, scales and order of `scheme` and proves it, exactly also for ring `r`.
+/// For a large prime, a scheme that holds over Q keeps its fractions.
 pub fn prove(problem: &Problem, ring: Ring, scheme: &Scheme) -> Option<Proven> {
-    let ring = ring.exact();
+    let proven = prove_in(problem, ring.exact(), scheme)?;
+    match proven.holds() {
+        modulo @ Holds::Modulo(prime) if prime.get() > SMALL_PRIME => {
+            let rational = prove_in(problem, Ring::Q, scheme);
+            rational.filter(|rational| rational.holds().covers(modulo)).or(Some(proven))
+        }
+        _ => Some(proven),
+    }
+}
+
+fn prove_in(problem: &Problem, ring: Ring, scheme: &Scheme) -> Option<Proven> {
     let mut tidy = scheme.tidied(ring)?;
     // Replacing x by -x keeps a product of polynomials, and turns Karatsuba's differences into sums.
     if problem.polynomial_lengths().is_some() {

@@ -39,7 +39,7 @@ pub fn best(problem: &Problem, ring: Ring, library: &Library) -> Built {
     // Made over Q and then reduced, the same rank comes with far smaller factors.
     let rational = build(Ring::Q, &Library::new());
     match rational.scheme.tidied(ring) {
-        Some(scheme) if scheme.rank() <= direct.scheme.rank() => Built { scheme, ..rational },
+        Some(scheme) if scheme.rank() <= direct.scheme.rank() => rational,
         _ => direct,
     }
 }
