@@ -4,25 +4,23 @@ use std::time::Duration;
 
 use fewmul_code::minimise::Freedom;
 use fewmul_code::{Costs, Operand};
-use fewmul_core::formats::json;
 use fewmul_core::{Form, Problem, Proven, Ring, Scheme, Solution, prove};
 use fewmul_driver::{Cancel, Progress, StopReason};
 use fewmul_search::Find;
 use itertools::Itertools;
 
+use crate::destination::Destination;
 use crate::optimize::{after, exact};
+use crate::run_directory::CHEAPEST;
 use crate::{
-    Aim, DEFAULT_TIME, Destination, Error, Optimization, Outcome, Prepared, Request, Update,
-    describe, describe_program,
+    Aim, DEFAULT_TIME, Error, Optimization, Outcome, Prepared, Request, Update, describe,
+    describe_program,
 };
 
 /// What a search for schemes, or the pricing of one, takes at most if no time was set.
 const STAGE_TIME: Duration = Duration::from_secs(4);
 /// The most schemes that are priced besides schoolbook: those of the lowest ranks.
 const CONTESTANTS: usize = 6;
-
-/// The file in a run directory for the best program.
-const CHEAPEST: &str = "cheapest.json";
 
 type Listener<'a> = &'a mut (dyn FnMut(Update<'_>) + Send);
 
@@ -93,8 +91,8 @@ pub(crate) fn run(
         if let (true, Some(best), Some(file)) = (update.improved, update.best, &mut kept)
             && matches!(&best.solution, Solution::Exact(proven) if proven.program().is_some())
         {
-            let contents = json::write(&best.solution, &request.provenance(best, seed, threads));
-            failure = file.save(&best.solution, false, &contents).err();
+            let provenance = request.provenance(best, seed, threads);
+            failure = file.save(&best.solution, false, &provenance).err();
         }
         listener(update);
     };
@@ -112,8 +110,8 @@ pub(crate) fn run(
         // Fractions and large residues buy a lower rank with constants that may not pay.
         let has_more_than_signs = ![Ring::Z, Ring::GF2, Ring::GF3].contains(&request.ring);
         if has_more_than_signs && request.problem.is_defined_over(Ring::Z) {
-            let whole =
-                Request { ring: Ring::Z, starts: Vec::new(), run: None, ..contest.request.clone() };
+            let plain = Request { run: None, out: None, ..contest.request.clone() };
+            let whole = Request { ring: Ring::Z, starts: Vec::new(), start: None, ..plain };
             field.extend(contest.search(whole.prepare()?)?.1);
         }
         field.sort_by_key(|find| find.solution.rank());
@@ -215,8 +213,13 @@ impl Contest<'_> {
             passed.push((proven.clone(), origin.clone()));
         }
         passed.retain(|found| found.0.rank() < self.request.problem.schoolbook_rank());
-        let field =
-            passed.iter().filter_map(|(proven, origin)| self.entrant(proven.scheme(), origin));
+        let field = passed.iter().filter_map(|(proven, origin)| match proven.ring() {
+            // Fractions that serve a prime field would turn into residues there.
+            Ring::Q if Solution::Exact(proven.clone()).answers(self.request.ring) => {
+                Some(Find::new(Solution::Exact(proven.clone()), origin))
+            }
+            _ => self.entrant(proven.scheme(), origin),
+        });
         Ok((outcome, field.collect()))
     }
 

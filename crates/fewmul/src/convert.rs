@@ -1,35 +1,25 @@
-//! Writing a file's scheme again: in another format, or repaired.
+//! Writing a scheme again: as the native file, in another format, or repaired.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use fewmul_core::Solution;
-use fewmul_core::formats::{Coefficients, Format, Subject, Written, json};
+use fewmul_core::formats::{Coefficients, Format, Subject, Written};
 use fewmul_core::repair::{Repair, Unrepaired, repair};
-use serde_json::{Map, json};
+use fewmul_core::{Solution, Symbol};
+use serde_json::json;
 
-use crate::{Checked, Destination, Error, Verdict};
-
-impl Destination {
-    /// Like [`Destination::new`], for a result that must not replace the file that it came from.
-    pub fn other_than(input: &Path, path: &Path) -> Result<Self, Error> {
-        match path.canonicalize() {
-            Ok(path) if input.canonicalize().is_ok_and(|input| input == path) => {
-                Err(Error::Request(format!(
-                    "{} is the input, which is never changed; give --out another name",
-                    input.display()
-                )))
-            }
-            _ => Self::new(path),
-        }
-    }
-}
+use crate::destination::Destination;
+use crate::{Checked, Error, Output, Saved, Verdict};
 
 impl Checked {
     /// The scheme in `format`, for a file called `name`. An invalid one is [`Error::Invalid`].
     pub fn convert(&self, format: Format, name: &str) -> Result<Written, Error> {
         let written = match (&self.verdict, &self.claim.coefficients) {
-            (Verdict::Symbolic(..), Coefficients::Symbolic(symbolic)) => format
-                .write(Subject::Symbolic(&self.claim.problem, self.claim.ring, symbolic), name),
+            (Verdict::Symbolic(symbol, _), Coefficients::Symbolic(symbolic))
+                if *symbol != Symbol::Constant || format == Format::Text =>
+            {
+                format
+                    .write(Subject::Symbolic(&self.claim.problem, self.claim.ring, symbolic), name)
+            }
             _ => format.write(Subject::Solution(&self.solution()?), name),
         };
         written.map_err(|source| Error::Format { path: self.path.clone(), source })
@@ -50,8 +40,7 @@ impl Checked {
         let place = |name: &String| {
             if format.is_triple() { path.with_file_name(name) } else { path.to_owned() }
         };
-        let destinations =
-            written.files.iter().map(|(name, _)| Destination::other_than(&self.path, &place(name)));
+        let destinations = written.files.iter().map(|(name, _)| self.destination(&place(name)));
         let destinations: Vec<_> = destinations.collect::<Result<_, _>>()?;
         for (destination, (name, contents)) in destinations.iter().zip(&mut written.files) {
             destination.replace(contents)?;
@@ -60,29 +49,26 @@ impl Checked {
         Ok(written)
     }
 
-    /// The repair of an invalid scheme, or why there is none. `None` if it is not invalid.
-    pub fn repair(&self) -> Option<Result<Repair, Unrepaired>> {
-        matches!(self.verdict, Verdict::Invalid(_)).then(|| repair(&self.claim))
+    /// For an invalid scheme, the changes that repair it and the scheme after them, or why there are
+    /// none. `None` if it is not invalid.
+    pub fn repair(&self) -> Option<Result<(Repair, Self), Unrepaired>> {
+        let with_scheme = |repair: Repair| {
+            let mut repaired = Self::from(Solution::Exact(repair.proven.clone()));
+            repaired.path = self.path.clone();
+            repaired.provenance.insert("repaired".to_owned(), json!(repair.changes));
+            (repair, repaired)
+        };
+        matches!(self.verdict, Verdict::Invalid(_)).then(|| repair(&self.claim).map(with_scheme))
     }
 
-    /// Saves the scheme, or its `repair`, as the native file, and says where.
-    pub fn save(
-        &self,
-        repair: Option<&Repair>,
-        destination: &mut Destination,
-    ) -> Result<PathBuf, Error> {
-        let mut provenance =
-            Map::from_iter([("version".to_owned(), json!(env!("CARGO_PKG_VERSION")))]);
-        let solution = match repair {
-            Some(Repair { proven, changes, .. }) => {
-                provenance.insert("repaired".to_owned(), json!(changes));
-                Solution::Exact(proven.clone())
-            }
-            None => self.solution()?,
-        };
-        let is_miss = !solution.answers(solution.ring());
-        destination
-            .save(&solution, is_miss, &json::write(&solution, &provenance))
-            .map(PathBuf::from)
+    /// Saves the scheme as the native file, or beside it if that holds a better one.
+    pub fn save(&self, path: &Path) -> Result<Saved, Error> {
+        let mut destination = self.destination(path)?.judging_by(self.aim);
+        let solution = self.solution()?;
+        destination.save(&solution, !solution.answers(solution.ring()), &self.provenance)
+    }
+
+    fn destination(&self, path: &Path) -> Result<Destination, Error> {
+        Output::new(path).sparing(&self.path).apart()
     }
 }

@@ -5,6 +5,9 @@ use std::fmt::Write;
 use fewmul_code::{Accuracy, Costs, Counts, Operand};
 use fewmul_core::formats::text;
 use fewmul_core::{Proven, Solution, records};
+use fewmul_driver::Progress;
+use fewmul_search::Find;
+use itertools::Itertools;
 
 /// One line that says what a solution is and where it holds.
 pub fn headline(solution: &Solution) -> String {
@@ -62,4 +65,19 @@ pub fn describe_program(proven: &Proven, costs: Option<&Costs>) -> String {
         let _ = writeln!(comments, "# rounding error: {errors}");
     }
     comments + &fewmul_code::formulas(proven)
+}
+
+/// How far a search has come.
+pub(crate) fn reached(best: Option<&Find>) -> String {
+    match best.map(|best| &best.solution) {
+        None => "no candidate".to_owned(),
+        Some(Solution::Exact(proven)) => {
+            format!("rank {} over {}", proven.rank(), proven.ring().title())
+        }
+        Some(near) => format!("fitness {:.6} at rank {}", near.fitness(), near.rank()),
+    }
+}
+
+pub(crate) fn work_done(progress: &Progress) -> String {
+    progress.work.counts.iter().map(|(name, count)| format!("{name} {count}")).join(", ")
 }

@@ -1,18 +1,94 @@
 //! Saving results so that neither they nor what was there before can be lost.
 
+use std::fmt;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use fewmul_core::formats::json;
-use fewmul_core::{Proven, Solution};
+use fewmul_core::{Proven, Ring, Solution};
+use serde_json::{Map, Value};
 use tempfile::NamedTempFile;
 
-use crate::{Aim, Error, Reading, load_solution};
+use crate::{Aim, Error, Reading, load};
+
+/// A file for a result. It is written atomically, and never over a better scheme.
+#[derive(Clone, Debug)]
+pub struct Output {
+    /// The file.
+    pub path: PathBuf,
+    /// The files that the result comes from. Only a native scheme file among them may be replaced.
+    pub inputs: Vec<PathBuf>,
+}
+
+/// Where a scheme went. It displays as a sentence.
+#[derive(Clone, Debug)]
+pub struct Saved {
+    /// The file that holds it.
+    pub path: PathBuf,
+    /// The file that was asked for, and why it was left alone, if it was.
+    pub instead_of: Option<(PathBuf, &'static str)>,
+}
+
+impl fmt::Display for Saved {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "saved to {}", self.path.display())?;
+        let explain =
+            |(asked, reason): &(PathBuf, _)| write!(f, ", because {} {reason}", asked.display());
+        self.instead_of.iter().try_for_each(explain)
+    }
+}
+
+impl Output {
+    /// The file at `path`, for a result that comes from no other.
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into(), inputs: Vec::new() }
+    }
+
+    /// Adds a file that the result comes from.
+    pub fn sparing(mut self, input: impl Into<PathBuf>) -> Self {
+        self.inputs.push(input.into());
+        self
+    }
+
+    /// Writes something that is not a scheme, such as code, and so must not replace one.
+    pub fn write(&self, text: &str) -> Result<(), Error> {
+        self.for_text()?.replace(text.as_bytes())
+    }
+
+    pub(crate) fn for_text(&self) -> Result<Destination, Error> {
+        let destination = self.apart()?;
+        if is_native(&self.path) {
+            return Err(Error::Request(format!(
+                "{} holds a scheme; give --out another name",
+                self.path.display()
+            )));
+        }
+        Ok(destination)
+    }
+
+    /// For a scheme that may replace its input, unless somebody typed that.
+    pub(crate) fn for_scheme(&self) -> Result<Destination, Error> {
+        let destination = Destination::new(&self.path)?;
+        if is_native(&self.path) { Ok(destination) } else { self.apart() }
+    }
+
+    /// For a result that replaces no input at all.
+    pub(crate) fn apart(&self) -> Result<Destination, Error> {
+        let own = self.path.canonicalize().ok();
+        match self.inputs.iter().find(|input| own.is_some() && input.canonicalize().ok() == own) {
+            Some(input) => Err(Error::Request(format!(
+                "{} is the input, which is never changed; give --out another name",
+                input.display()
+            ))),
+            None => Destination::new(&self.path),
+        }
+    }
+}
 
 /// A path that was found to be writable, and the file written for it so far.
 #[derive(Debug)]
-pub struct Destination {
+pub(crate) struct Destination {
     path: PathBuf,
     written: Option<PathBuf>,
     aim: Option<Aim>,
@@ -43,24 +119,6 @@ impl Destination {
         Ok(Self { path, written: None, aim: None })
     }
 
-    /// Like [`Destination::new`], for a file that is not a scheme, and so must not replace one.
-    pub fn sparing_schemes(path: &Path) -> Result<Self, Error> {
-        let destination = Self::new(path)?;
-        if is_native(path) {
-            return Err(Error::Request(format!(
-                "{} holds a scheme; give --out another name",
-                path.display()
-            )));
-        }
-        Ok(destination)
-    }
-
-    /// Like [`Destination::new`], for a result that may replace its input only if that is a native
-    /// scheme file, and not what somebody typed.
-    pub fn sparing_typed(input: &Path, path: &Path) -> Result<Self, Error> {
-        if is_native(path) { Self::new(path) } else { Self::other_than(input, path) }
-    }
-
     /// Judges the program that is there, against what is saved, by `aim`.
     pub fn judging_by(self, aim: Option<Aim>) -> Self {
         Self { aim, ..self }
@@ -77,15 +135,15 @@ impl Destination {
         write().map(drop).map_err(|source| Error::Write { path: self.path.clone(), source })
     }
 
-    /// Saves `contents`, the file for `solution`, in place of this destination's earlier save, and
-    /// says where. A miss never replaces another's file, and nothing replaces a better scheme:
-    /// both go to a new name beside it.
+    /// Saves `solution` in place of this destination's earlier save. A miss never replaces another's
+    /// file, and nothing replaces a better scheme: both go to a new name beside it.
     pub fn save(
         &mut self,
         solution: &Solution,
         is_miss: bool,
-        contents: &str,
-    ) -> Result<&Path, Error> {
+        provenance: &Map<String, Value>,
+    ) -> Result<Saved, Error> {
+        let contents = json::write(solution, provenance);
         let is_ours = self.written.as_ref() == Some(&self.path);
         let may_replace = is_ours || !(is_miss || self.holds_better_than(solution));
         let write = || {
@@ -106,17 +164,34 @@ impl Destination {
             unreachable!("some name is free")
         };
         let target = write().map_err(|source| Error::Write { path: self.path.clone(), source })?;
-        if let Some(superseded) = self.written.take().filter(|earlier| *earlier != target) {
+        if let Some(superseded) = self.written.replace(target.clone()).filter(|old| *old != target)
+        {
             let _ = fs::remove_file(superseded);
         }
-        Ok(self.written.insert(target))
+        let reason = if is_miss {
+            "exists and this is a miss"
+        } else {
+            "holds a better scheme, by rank or by cost"
+        };
+        let instead_of = (target != self.path).then(|| (self.path.clone(), reason));
+        Ok(Saved { path: target, instead_of })
     }
 
-    pub(crate) fn holds_better_than(&self, solution: &Solution) -> bool {
-        let Ok(old) = load_solution(&self.path, &Reading::default()) else { return false };
+    pub fn holds_better_than(&self, solution: &Solution) -> bool {
+        let Ok(old) = load(&self.path, &Reading::default()).and_then(|old| old.solution()) else {
+            return false;
+        };
         let has_programs = |pair: [&Proven; 2]| pair.iter().any(|one| one.program().is_some());
         match (&old, solution) {
             _ if !old.problem().is_same_map(solution.problem()) => false,
+            // A scheme over Q may be the answer to a request for the held one's prime.
+            _ if solution.ring() == Ring::Q
+                && solution.answers(old.ring())
+                && old.ring() != Ring::R
+                && old.rank() < solution.rank() =>
+            {
+                true
+            }
             (Solution::Exact(held), Solution::Exact(new))
                 if old.answers(new.ring()) && has_programs([held, new]) =>
             {

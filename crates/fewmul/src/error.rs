@@ -1,6 +1,6 @@
 //! Everything that can be refused.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use fewmul_core::bounds::LowerBound;
 use fewmul_core::formats::FormatError;
@@ -20,6 +20,9 @@ pub enum Error {
     /// The method cannot take the task.
     #[error(transparent)]
     Task(#[from] TaskError),
+    /// The costs are not prices.
+    #[error(transparent)]
+    Cost(#[from] fewmul_code::CostError),
     /// The language cannot hold the scheme.
     #[error(transparent)]
     Emit(#[from] fewmul_code::EmitError),
@@ -46,17 +49,20 @@ pub enum Error {
         /// The cause.
         source: std::io::Error,
     },
-    /// A file holds no scheme.
-    #[error("{}: {source}", path.display())]
+    /// A file or a text holds no problem or scheme, or a format cannot hold a scheme.
+    #[error("{}{source}", prefix(path))]
     Format {
-        /// The file.
+        /// The file, or an empty path.
         path: PathBuf,
         /// The cause.
         source: FormatError,
     },
-    /// A file holds a scheme that is invalid, where a valid one is needed.
+    /// A scheme is invalid, where a valid one is needed.
     #[error("{0}")]
-    Invalid(String),
+    Invalid(Box<crate::Checked>),
+    /// A search missed its target, where a result is needed.
+    #[error("{0}")]
+    NotFound(String),
     /// A file cannot be written.
     #[error("cannot write {}: {source}", path.display())]
     Write {
@@ -79,4 +85,15 @@ pub enum Error {
     /// The system would not start the threads.
     #[error("cannot start the threads: {0}")]
     Threads(std::io::Error),
+}
+
+/// What a message about a file starts with. What came from no file has an empty path.
+pub(crate) fn prefix(path: &Path) -> String {
+    if path.as_os_str().is_empty() { String::new() } else { format!("{}: ", path.display()) }
+}
+
+impl From<FormatError> for Error {
+    fn from(source: FormatError) -> Self {
+        Self::Format { path: PathBuf::new(), source }
+    }
 }

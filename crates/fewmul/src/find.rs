@@ -1,5 +1,6 @@
 //! Asking for a scheme.
 
+use std::fmt;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -11,10 +12,12 @@ use fewmul_driver::settings::Overrides;
 use fewmul_driver::{Budget, Cancel, Goal, Journal, Link, Place, Progress, Runner, Seed};
 use fewmul_search::{BoxedSearch, Find, Method, Task, TaskError, device};
 
+use crate::describe::{reached, work_done};
 use crate::folder::Manifest;
 use crate::keeper::Keeper;
 use crate::run_directory::{RunDirectory, RunSettings};
-use crate::{Device, Error, Outcome, cheapest};
+use crate::saving::OutFiles;
+use crate::{Device, Error, Outcome, Output, cheapest, load};
 
 /// The time that a search gets unless the request says otherwise.
 pub const DEFAULT_TIME: Duration = Duration::from_secs(60);
@@ -35,6 +38,8 @@ pub struct Request {
     pub ring: Ring,
     /// Schemes for the problem to continue from.
     pub starts: Vec<Proven>,
+    /// A file with more of them.
+    pub start: Option<Start>,
     /// Prices. With them and no rank, the result is the cheapest program among all ranks.
     pub costs: Option<Costs>,
     /// An operand that is known beforehand. The result then has a program that exploits it.
@@ -57,6 +62,17 @@ pub struct Request {
     pub device: Device,
     /// A directory that keeps the run's checkpoints, schemes and history, and resumes it.
     pub run: Option<PathBuf>,
+    /// A file for the best result, which is saved whenever it improves.
+    pub out: Option<Output>,
+}
+
+/// A file of schemes to continue from, or to lift to the ring.
+#[derive(Clone, Debug)]
+pub struct Start {
+    /// The file.
+    pub file: PathBuf,
+    /// The one scheme to take: its name in an archive, or else its number, from 0.
+    pub member: Option<String>,
 }
 
 /// A request that has passed every check, with its seed and threads settled.
@@ -68,11 +84,12 @@ pub struct Prepared {
     device: Option<Arc<dyn device::Device>>,
     keeper: Keeper,
     directory: Option<RunDirectory>,
+    out: Option<OutFiles>,
     journal: Option<Journal>,
     link: Option<Link>,
 }
 
-/// What a listener hears as the search goes on.
+/// What a listener hears as the search goes on. It displays as a line of progress.
 #[derive(Debug)]
 pub struct Update<'a> {
     /// Time and work so far.
@@ -93,6 +110,7 @@ impl Request {
             rank: None,
             ring: Ring::Z,
             starts: Vec::new(),
+            start: None,
             costs: None,
             fixed: None,
             method: Method::default(),
@@ -104,6 +122,7 @@ impl Request {
             threads: None,
             device: Device::default(),
             run: None,
+            out: None,
         }
     }
 
@@ -119,11 +138,15 @@ impl Request {
 
     /// Like [`Request::prepare`], as one process of a cluster. Every process but the first must
     /// take its seed from [`Link::await_start`].
-    pub fn prepare_in(self, link: Option<Link>) -> Result<Prepared, Error> {
+    pub fn prepare_in(mut self, link: Option<Link>) -> Result<Prepared, Error> {
         let place = link.as_ref().map_or(Place::ALONE, Link::place);
         let Self { problem, ring, rank, .. } = self.clone();
         if rank.is_some_and(|rank| !(1..=limits::RANK).contains(&rank)) {
             return Err(Error::Request(format!("the rank must be from 1 to {}", limits::RANK)));
+        }
+        if let Some(start) = &self.start {
+            self.starts.extend(load::starts(start, &problem, ring)?);
+            self.out = self.out.map(|out| out.sparing(&start.file));
         }
         if self.starts.iter().any(|start| !start.problem().is_same_map(&problem)) {
             return Err(Error::Request(format!("the scheme to start from is not for {problem}")));
@@ -181,6 +204,11 @@ impl Request {
         for start in &self.starts {
             keeper.offer(Find::new(Solution::Exact(start.clone()), "the given scheme"));
         }
+        let mut out = None;
+        if let Some(output) = self.out.as_ref().filter(|_| place.rank == 0) {
+            self.run.iter().try_for_each(|run| RunSettings::make_room(run, &output.path))?;
+            out = Some(OutFiles::new(output.for_scheme()?, &self, seed, threads));
+        }
         let (mut directory, mut journal) = (None, None);
         if let Some(path) = &self.run {
             if place.rank == 0 {
@@ -200,6 +228,7 @@ impl Request {
             device,
             keeper,
             directory,
+            out,
             journal,
             link,
         })
@@ -252,16 +281,25 @@ impl Prepared {
     }
 
     /// Searches until the goal, a budget or `cancel` ends it. The best result is always kept.
+    ///
+    /// `listener` is called after each round of work, at most a tenth of a second apart on
+    /// problems of usual size, and the search waits for it.
     pub fn run(
-        self,
+        mut self,
         cancel: &Cancel,
         mut listener: impl FnMut(Update<'_>) + Send,
     ) -> Result<Outcome, Error> {
-        let request = self.request.clone();
-        match request.aim() {
-            Some(aim) => cheapest::run(request, aim, self, cancel, &mut listener),
-            None => self.search(request.time, request.steps, cancel, &mut listener),
-        }
+        let (request, mut out) = (self.request.clone(), self.out.take());
+        let listener = &mut |update: Update<'_>| {
+            out.iter_mut().for_each(|out| out.update(&update));
+            listener(update);
+        };
+        let mut outcome = match request.aim() {
+            Some(aim) => cheapest::run(request, aim, self, cancel, listener),
+            None => self.search(request.time, request.steps, cancel, listener),
+        }?;
+        out.into_iter().for_each(|out| out.finish(&mut outcome));
+        Ok(outcome)
     }
 
     /// The search for a scheme alone, within this budget.
@@ -313,7 +351,15 @@ impl Prepared {
             best,
             stop: summary.stop,
             progress: summary.progress,
+            saved: None,
+            modular_file: None,
             failure,
         })
+    }
+}
+
+impl fmt::Display for Update<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}; {}", reached(self.best), work_done(self.progress))
     }
 }

@@ -4,70 +4,99 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use fewmul_core::expr::has_equals;
 use fewmul_core::formats::{Claim, FormatError, Reading, Source};
 use fewmul_core::problem::ProblemError;
 use fewmul_core::{Problem, Proven, Ring, Solution, limits};
+use rayon::prelude::*;
 
-use crate::{Checked, Error};
+use crate::{Checked, Error, Start};
 
-/// A built-in problem such as `poly:3`, or else the one in the file of that name.
+/// A built-in problem such as `poly:3`, the one in the file of that name, or the equations that
+/// `text` is, such as `re = a*c - b*d; im = a*d + b*c`.
 pub fn load_problem(text: &str) -> Result<Problem, Error> {
     let path = Path::new(text);
     let looks_like_path = text == "-" || !text.contains(':') && text.contains(['.', '/']);
     match text.parse() {
-        Err(ProblemError::Unknown { .. }) if looks_like_path => read(path, |file| file.problem()),
         Err(_) if path.exists() => read(path, |file| file.problem()),
+        Err(_) if has_equals(text) => typed(text, |typed| typed.problem()),
+        Err(ProblemError::Unknown { .. }) if looks_like_path => read(path, |file| file.problem()),
         parsed => Ok(parsed?),
     }
 }
 
-/// Every scheme in a file, or the member that `reading` chooses. There is at least one.
-pub fn load_all(path: &Path, reading: &Reading) -> Result<Vec<Claim>, Error> {
-    read(path, |file| reading.read(file))
+/// Checks every scheme in a file, or the member that `reading` chooses. There is at least one.
+pub fn load_all(path: &Path, reading: &Reading) -> Result<Vec<Checked>, Error> {
+    let claims = read(path, |file| reading.read(file))?;
+    let check = |claim| Checked::at(path, claim);
+    if claims.len() == 1 {
+        return Ok(claims.into_iter().map(check).collect());
+    }
+    // The global pool would be left without threads in a process that is forked later.
+    let pool = rayon::ThreadPoolBuilder::new().build();
+    let pool = pool.map_err(|error| Error::Threads(io::Error::other(error)))?;
+    Ok(pool.install(|| claims.into_par_iter().map(check).collect()))
 }
 
-/// The one scheme in a file, or the member that `reading` chooses.
-pub fn load(path: &Path, reading: &Reading) -> Result<Claim, Error> {
-    let mut claims = load_all(path, reading)?;
+/// Checks the one scheme in a file, or the member that `reading` chooses.
+pub fn load(path: &Path, reading: &Reading) -> Result<Checked, Error> {
+    only(path, read(path, |file| reading.read(file))?)
+}
+
+/// Checks the scheme in a text: formulas, or what a file in any text format would hold.
+pub fn parse(text: &str, reading: &Reading) -> Result<Checked, Error> {
+    only(Path::new(""), typed(text, |typed| reading.read(typed))?)
+}
+
+fn only(path: &Path, mut claims: Vec<Claim>) -> Result<Checked, Error> {
     if let [first, _, ..] = claims.as_slice() {
         return Err(Error::Request(format!(
-            "{} holds {} schemes; choose one, as in --member {}",
-            path.display(),
+            "{}it holds {} schemes; choose one, as in --member {}",
+            crate::error::prefix(path),
             claims.len(),
             first.member.as_deref().unwrap_or_default()
         )));
     }
-    Ok(claims.remove(0))
+    Ok(Checked::at(path, claims.remove(0)))
 }
 
-/// That scheme proven, with the file's own program if it shares any sum; or if it is in floating
-/// point, measured. An invalid scheme is [`Error::Invalid`].
-pub fn load_solution(path: &Path, reading: &Reading) -> Result<Solution, Error> {
-    Checked::new(path, load(path, reading)?).solution()
-}
-
-/// Every scheme in a file, or one member, proven for `problem` so that a search can start from it.
-/// One that fails in the ring that the file states may still hold in `ring`.
-pub fn load_starts(
-    path: &Path,
-    member: Option<String>,
+/// The schemes of a file, proven for `problem` so that a search can start from them. One that
+/// fails in the ring that the file states may still hold in `ring`.
+pub(crate) fn starts(
+    Start { file, member }: &Start,
     problem: &Problem,
     ring: Ring,
 ) -> Result<Vec<Proven>, Error> {
-    let reading = Reading { problem: Some(problem.clone()), ring: None, member };
+    let refuse = |reason| Error::Request(format!("{} {reason}", file.display()));
     let prove = |claim: Claim| {
-        let in_ring = Checked::new(path, Claim { ring, ..claim.clone() });
-        let checked = if in_ring.verdict.is_valid() { in_ring } else { Checked::new(path, claim) };
+        let in_ring = Checked::at(file, Claim { ring, ..claim.clone() });
+        let checked = if in_ring.verdict.is_valid() { in_ring } else { Checked::at(file, claim) };
         match checked.solution()? {
             Solution::Exact(proven) => Ok(proven),
-            Solution::Approximate(_) => Err(Error::Request(format!(
-                "{} is in floating point, and a search starts from an exact scheme; try \
-                 `fewmul verify --repair`",
-                path.display()
-            ))),
+            Solution::Approximate(_) => Err(refuse(
+                "is in floating point, and a search starts from an exact scheme; without --start, \
+                 --method genetic --ring q rounds what it finds"
+                    .to_owned(),
+            )),
         }
     };
-    load_all(path, &reading)?.into_iter().map(prove).collect()
+    let own = Reading { member: member.clone(), ..Reading::default() };
+    let asked = Reading { problem: Some(problem.clone()), ..own.clone() };
+    read(file, |source| {
+        let claims =
+            asked.read(source).map_err(|source| Error::Format { path: file.clone(), source });
+        let starts = claims.and_then(|claims| claims.into_iter().map(prove).collect());
+        Ok(starts.map_err(|error| match own.read(source).as_deref() {
+            Ok([claim, ..]) if !claim.problem.is_same_map(problem) => {
+                refuse(format!("holds a scheme for {}, not for {problem}", claim.problem))
+            }
+            _ => error,
+        }))
+    })?
+}
+
+fn typed<T>(text: &str, parse: impl FnOnce(&Source) -> Result<T, FormatError>) -> Result<T, Error> {
+    Ok(parse(&Source::new("", text.as_bytes()))?)
 }
 
 fn read<T>(path: &Path, parse: impl FnOnce(&Source) -> Result<T, FormatError>) -> Result<T, Error> {

@@ -1,24 +1,22 @@
-//! Asking for the cheapest program for a scheme, and for its code.
+//! Asking for the cheapest program for a scheme.
 
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use fewmul_code::minimise::{Cheapest, Freedom, Plan};
-use fewmul_code::{Accuracy, Costs, Counts, Extras, Language, Operand, Steadiest};
+use fewmul_code::{Accuracy, Costs, Counts, Operand, Steadiest};
 use fewmul_core::formats::json::problem_value;
 use fewmul_core::{Proven, Ring, Solution};
 use fewmul_driver::{Budget, Cancel, Progress, Runner, Seed, StopReason};
 use serde_json::{Map, Value, json};
 
-use crate::Error;
 use crate::find::seed_and_threads;
+use crate::{Checked, Error, Output, Saved, describe_program};
 
 /// The time that [`Optimization::run`] takes at most, unless it is told otherwise.
 pub const OPTIMIZING_TIME: Duration = Duration::from_secs(10);
 /// Effort without a gain after which a run with no set time has stalled, for the square of the rank.
 const PATIENCE: u64 = 6_000_000;
-/// The steps that a scheme gets on its way to code, in all and for each product.
-const BRIEF_STEPS: (u64, u64) = (400_000, 5000);
 
 /// What makes one program better than another.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -30,6 +28,11 @@ pub struct Aim {
 }
 
 impl Aim {
+    /// The costs, unless every operation counts the same.
+    pub(crate) fn prices(&self) -> Option<&Costs> {
+        (Costs { fixed: None, ..self.costs } != Costs::default()).then_some(&self.costs)
+    }
+
     /// Whether `first` is strictly better than `second`.
     pub fn prefers(&self, first: &Proven, second: &Proven) -> bool {
         let is_steadier = |first, second| self.accuracy && Steadiest::prefers(first, second);
@@ -57,10 +60,12 @@ pub struct Optimization {
     pub seed: Option<u64>,
     /// The number of threads; all cores if unset.
     pub threads: Option<NonZeroUsize>,
+    /// A file for the best program, which is saved whenever it improves.
+    pub out: Option<Output>,
 }
 
 /// A finished optimization.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Optimized {
     /// What was asked.
     pub request: Optimization,
@@ -70,10 +75,14 @@ pub struct Optimized {
     pub stop: StopReason,
     /// The time and work that it took.
     pub progress: Progress,
+    /// Where the result is, if [`Optimization::out`] was set.
+    pub saved: Option<Saved>,
+    /// Why it could not be saved.
+    pub failure: Option<Error>,
 }
 
 /// The proven scheme of a solution, for the commands that need one.
-pub fn exact(solution: Solution) -> Result<Proven, Error> {
+pub(crate) fn exact(solution: Solution) -> Result<Proven, Error> {
     match solution {
         Solution::Exact(proven) => Ok(proven),
         Solution::Approximate(_) => Err(Error::Request(
@@ -95,7 +104,20 @@ impl Optimization {
             steps: None,
             seed: None,
             threads: None,
+            out: None,
         }
+    }
+
+    /// Sets the prices and the fixed operand that are given. One that the scheme has fixed stays so.
+    pub fn at_costs(mut self, costs: Option<Costs>, fixed: Option<Operand>) -> Self {
+        let fixed = fixed.or(costs.and_then(|costs| costs.fixed)).or(self.aim.costs.fixed);
+        self.aim.costs = Costs { fixed, ..costs.unwrap_or(self.aim.costs) };
+        self
+    }
+
+    /// Searches, with nobody listening.
+    pub fn optimize(self) -> Result<Optimized, Error> {
+        self.run(&Cancel::default(), |_, _, _| {})
     }
 
     /// Checks the request, and draws its seed and counts its threads if they are unset.
@@ -107,6 +129,10 @@ impl Optimization {
         if self.aim.accuracy && matches!(self.scheme.ring(), Ring::Gf(_)) {
             return refuse("a scheme over a finite field has no rounding errors to reduce");
         }
+        if self.may_halve && !self.aim.accuracy {
+            return refuse("halves are brought in for accuracy only");
+        }
+        self.out.as_ref().map(Output::for_scheme).transpose()?;
         let (seed, threads) = seed_and_threads(self.seed, self.threads)?;
         Ok(Self { seed: Some(seed), threads: Some(threads), ..self })
     }
@@ -116,10 +142,26 @@ impl Optimization {
     pub fn run(
         self,
         cancel: &Cancel,
-        listener: impl FnMut(&Progress, &Proven, bool) + Send,
+        mut listener: impl FnMut(&Progress, &Proven, bool) + Send,
     ) -> Result<Optimized, Error> {
-        let may_stall = self.time.is_none() && self.steps.is_none();
-        self.run_until(may_stall, cancel, listener)
+        let request = self.settled()?;
+        let out = request.out.as_ref().map(Output::for_scheme).transpose()?;
+        let mut out = out.map(|out| out.judging_by(Some(request.aim)));
+        let provenance = request.provenance();
+        let mut save = |best: &Proven| {
+            let out = out.as_mut();
+            out.map(|out| out.save(&Solution::Exact(best.clone()), false, &provenance)).transpose()
+        };
+        let may_stall = request.time.is_none() && request.steps.is_none();
+        let optimized = request.run_until(may_stall, cancel, |progress, best, improved| {
+            // A failure does not end the search. If it lasts, the last save reports it.
+            let _ = improved.then(|| save(best));
+            listener(progress, best, improved);
+        })?;
+        Ok(match save(&optimized.best) {
+            Ok(saved) => Optimized { saved, ..optimized },
+            Err(error) => Optimized { failure: Some(error), ..optimized },
+        })
     }
 
     pub(crate) fn run_until(
@@ -161,11 +203,11 @@ impl Optimization {
             },
         );
         let (best, progress) = (cheapest.best().clone(), after(&earlier, &summary.progress));
-        Ok(Optimized { request, best, stop: summary.stop, progress })
+        Ok(Optimized { request, best, stop: summary.stop, progress, saved: None, failure: None })
     }
 
     /// The keys of a scheme file that say how its program came about.
-    pub fn provenance(&self) -> Map<String, Value> {
+    fn provenance(&self) -> Map<String, Value> {
         let entries = [
             ("version", json!(env!("CARGO_PKG_VERSION"))),
             ("method", json!(if self.aim.accuracy { "optimize for accuracy" } else { "optimize" })),
@@ -189,6 +231,32 @@ impl Optimized {
     /// The counts of the program that the scheme came with.
     pub fn counts_before(&self) -> Counts {
         Counts::of(&self.request.scheme, self.request.aim.costs.fixed)
+    }
+
+    /// The result, ready to be saved or converted.
+    pub fn checked(&self) -> Checked {
+        let (provenance, aim) = (self.request.provenance(), Some(self.request.aim));
+        Checked { provenance, aim, ..Solution::Exact(self.best.clone()).into() }
+    }
+
+    /// The program as formulas, after comments that set it beside schoolbook.
+    pub fn describe(&self) -> String {
+        describe_program(&self.best, self.request.aim.prices())
+    }
+
+    /// A sentence on what was gained.
+    pub fn conclusion(&self) -> String {
+        let (before, now) =
+            (self.counts_before(), Counts::of(&self.best, self.request.aim.costs.fixed));
+        format!(
+            "additions {} -> {}, constants {} -> {}, in {:.3} s{}",
+            before.additions,
+            now.additions,
+            before.scalings,
+            now.scalings,
+            self.progress.elapsed.as_secs_f64(),
+            if self.stop == StopReason::Cancelled { "; interrupted" } else { "" }
+        )
     }
 
     /// The outcome as one JSON object.
@@ -225,25 +293,4 @@ pub(crate) fn add_figures(object: &mut Value, proven: &Proven, costs: Option<&Co
     }
     object["schoolbook"] = figures(Counts::schoolbook(proven, &costs.copied().unwrap_or_default()));
     object["accuracy"] = json!(Accuracy::measure(proven));
-}
-
-/// The scheme with a program: its own, unless it has none or `costs` are given. Then it is minimised
-/// briefly, with the same result on every run. The scheme moves only to exploit a fixed operand.
-pub fn with_program(scheme: Proven, costs: Option<Costs>) -> Result<Proven, Error> {
-    if scheme.program().is_some() && costs.is_none() {
-        return Ok(scheme);
-    }
-    let steps = Some(BRIEF_STEPS.0.min(BRIEF_STEPS.1 * scheme.rank() as u64));
-    let aim = Aim { costs: costs.unwrap_or_default(), accuracy: false };
-    let freedom = if aim.costs.fixed.is_some() { Freedom::Scheme } else { Freedom::Program };
-    let (seed, threads) = (Some(0), Some(NonZeroUsize::MIN));
-    let brief = Optimization { aim, freedom, steps, seed, threads, ..Optimization::new(scheme) };
-    Ok(brief.run(&Cancel::default(), |_, _, _| {})?.best)
-}
-
-/// The source code of the scheme, which is minimised briefly if it has no program.
-pub fn emit(scheme: Proven, language: Language, extras: Extras) -> Result<String, Error> {
-    // A circuit is laid out from the scheme alone.
-    let scheme = if language == Language::Qasm { scheme } else { with_program(scheme, None)? };
-    Ok(fewmul_code::emit(&scheme, language, extras)?)
 }

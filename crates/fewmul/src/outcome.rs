@@ -1,16 +1,18 @@
 //! How a search ended.
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 
-use fewmul_core::Solution;
 use fewmul_core::formats::json::problem_value;
+use fewmul_core::{Proven, Solution};
 use fewmul_driver::{Progress, StopReason};
 use fewmul_search::Find;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use crate::optimize::add_figures;
-use crate::{Error, Request};
+use crate::describe::{reached, work_done};
+use crate::optimize::{add_figures, exact};
+use crate::{Checked, Error, Request, Saved};
 
 /// What kind of result a search has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -41,7 +43,11 @@ pub struct Outcome {
     pub stop: StopReason,
     /// The time and work that it took.
     pub progress: Progress,
-    /// Why the run directory could not be written, which ends a search early.
+    /// Where the best result is, if [`Request::out`] was set.
+    pub saved: Option<Saved>,
+    /// Where the modular one is, likewise.
+    pub modular_file: Option<PathBuf>,
+    /// Why a file could not be written or a device failed. The best result is here all the same.
     pub failure: Option<Error>,
 }
 
@@ -49,6 +55,45 @@ impl Outcome {
     /// Whether the best result is what was asked for.
     pub fn is_success(&self) -> bool {
         self.best.as_ref().is_some_and(|best| self.request.is_met_by(best))
+    }
+
+    /// The proven scheme that was asked for. A miss is [`Error::NotFound`].
+    pub fn proven(&self) -> Result<Proven, Error> {
+        let best = self.best.as_ref().filter(|_| self.is_success());
+        exact(best.ok_or_else(|| Error::NotFound(self.conclusion()))?.solution.clone())
+    }
+
+    /// The best result, whether or not it meets the request, ready to be saved or converted.
+    pub fn checked(&self) -> Option<Checked> {
+        let best = self.best.as_ref()?;
+        let provenance = self.request.provenance(best, self.seed, self.threads);
+        Some(Checked { provenance, aim: self.request.aim(), ..best.solution.clone().into() })
+    }
+
+    /// A sentence on how the search ended, and after a miss, what to try.
+    pub fn conclusion(&self) -> String {
+        let seconds = self.progress.elapsed.as_secs_f64();
+        let effort = match work_done(&self.progress).as_str() {
+            "" => format!("{seconds:.3} s"),
+            counts => format!("{seconds:.3} s ({counts})"),
+        };
+        let cause = match self.stop {
+            StopReason::Reached => "",
+            StopReason::Time => "; the time ran out",
+            StopReason::Steps => "; the steps ran out",
+            StopReason::Stalled => "; the search stalled",
+            StopReason::Cancelled => "; interrupted",
+        };
+        match &self.best {
+            Some(best) if self.is_success() => {
+                format!("found by {} in {effort}{cause}", best.origin)
+            }
+            best => format!(
+                "not found in {effort}{cause}; reached {}. That does not make it impossible: try \
+                 more --time, another --method or --ring, or a higher --rank",
+                reached(best.as_ref())
+            ),
+        }
     }
 
     /// What kind of result there is.
@@ -105,8 +150,29 @@ impl Outcome {
 }
 
 impl Request {
+    /// What stands for [`Outcome::to_json`] when a lower bound rules the request out.
+    pub fn impossible_json(&self, reason: &Error) -> Value {
+        json!({
+            "status": Status::NotFound,
+            "problem": problem_value(&self.problem),
+            "rank": null,
+            "ring": self.ring,
+            "fitness": null,
+            "method": self.method.to_string(),
+            "seed": self.seed,
+            "seconds": 0.0,
+            "counts": {},
+            "impossible": reason.to_string(),
+        })
+    }
+
     /// The keys of a scheme file that say how `find` came about.
-    pub fn provenance(&self, find: &Find, seed: u64, threads: NonZeroUsize) -> Map<String, Value> {
+    pub(crate) fn provenance(
+        &self,
+        find: &Find,
+        seed: u64,
+        threads: NonZeroUsize,
+    ) -> Map<String, Value> {
         let entries = [
             ("version", json!(env!("CARGO_PKG_VERSION"))),
             ("method", json!(self.method.to_string())),

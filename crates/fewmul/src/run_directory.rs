@@ -2,7 +2,6 @@
 
 use std::num::NonZeroUsize;
 use std::path::Path;
-use std::time::Duration;
 
 use fewmul_core::formats::json;
 use fewmul_core::{Ring, Solution};
@@ -12,11 +11,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::folder::{Folder, Manifest, refusal};
+use crate::saving::Pace;
 use crate::{Error, Request, Update};
 
 pub const BEST: &str = "best.json";
-/// Approximations improve many times a second, so they are saved no more often than this.
-const APPROXIMATION_INTERVAL: Duration = Duration::from_secs(2);
+/// The best program, in a run with costs.
+pub const CHEAPEST: &str = "cheapest.json";
 
 /// What a run is.
 #[derive(Serialize, Deserialize)]
@@ -39,6 +39,7 @@ impl Manifest for RunSettings {
     const FILE: &str = "run.json";
     const FORMAT: &str = "fewmul-run/1";
     const FREE_KEYS: &[&str] = &["threads", "version", "options"];
+    const CONTENTS: &[&str] = &[BEST, CHEAPEST, "rank-", "history", "checkpoint-"];
 }
 
 pub struct RunDirectory {
@@ -46,8 +47,7 @@ pub struct RunDirectory {
     request: Request,
     seed: u64,
     threads: NonZeroUsize,
-    unsaved: bool,
-    saved_at: Duration,
+    pace: Pace,
 }
 
 impl RunDirectory {
@@ -58,10 +58,12 @@ impl RunDirectory {
         threads: NonZeroUsize,
     ) -> Result<Self, Error> {
         let key = |setting: &&String| setting.split('=').next().map(str::to_owned);
+        let start = request.start.as_ref();
         let options = [
             request.costs.map(|costs| format!("--cost={costs}")),
             request.fixed.map(|fixed| format!("--fixed={fixed}")),
-            (!request.starts.is_empty()).then(|| "--start=YOUR-SCHEME.json".to_owned()),
+            start.map(|start| format!("--start={}", start.file.display())),
+            start.and_then(|start| start.member.as_ref()).map(|name| format!("--member={name}")),
             (request.device != Default::default()).then(|| "--device=gpu".to_owned()),
         ];
         let settings = RunSettings {
@@ -77,14 +79,7 @@ impl RunDirectory {
             version: env!("CARGO_PKG_VERSION").to_owned(),
         };
         let folder = Folder::claim(path, &settings)?;
-        Ok(Self {
-            folder,
-            request: request.clone(),
-            seed,
-            threads,
-            unsaved: false,
-            saved_at: Duration::ZERO,
-        })
+        Ok(Self { folder, request: request.clone(), seed, threads, pace: Pace::default() })
     }
 
     /// The best scheme saved so far, which after a kill may be newer than the checkpoint.
@@ -99,17 +94,8 @@ impl RunDirectory {
         Ok(best.map(|solution| Find::new(solution, "an earlier invocation")))
     }
 
-    /// Saves a proven improvement at once, and an approximate one soon.
     pub fn update(&mut self, update: &Update) -> Result<(), Error> {
-        self.unsaved |= update.improved;
-        let Some(best) = update.best.filter(|_| self.unsaved) else { return Ok(()) };
-        if best.solution.answers(best.solution.ring())
-            || update.progress.elapsed > self.saved_at + APPROXIMATION_INTERVAL
-        {
-            self.save(best)?;
-            (self.unsaved, self.saved_at) = (false, update.progress.elapsed);
-        }
-        Ok(())
+        self.pace.due(update).map_or(Ok(()), |best| self.save(best))
     }
 
     pub fn save(&self, best: &Find) -> Result<(), Error> {
@@ -129,5 +115,5 @@ impl RunDirectory {
 /// The best scheme in a run directory, checked anew.
 pub fn best_in(folder: &Path) -> Result<Option<Solution>, Error> {
     let path = folder.join(BEST);
-    path.exists().then(|| crate::load_solution(&path, &Default::default())).transpose()
+    path.exists().then(|| crate::load(&path, &Default::default())?.solution()).transpose()
 }

@@ -3,11 +3,17 @@
 use std::fmt::Write;
 
 use fewmul_core::formats::{Coefficients, text};
-use fewmul_core::{Ring, Solution, records};
+use fewmul_core::{Ring, Solution, Symbol, records};
+use itertools::Itertools;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::{Checked, Verdict, describe};
+use crate::{Aim, Checked, Extras, Language, Verdict, describe, describe_program};
+
+/// Longer formulas are left out of a page or a notebook.
+pub(crate) const SHOWN_BYTES: usize = 1 << 20;
+/// A notebook takes long to typeset more products.
+const TYPESET_RANK: usize = 100;
 
 #[derive(Serialize)]
 struct Figures {
@@ -56,6 +62,28 @@ impl Checked {
         format!("{}{lines}\n{}", &formulas[..comments], &formulas[comments..])
     }
 
+    /// The optimised program if there is one, and else what [`Checked::show`] gives.
+    pub fn describe(&self) -> String {
+        match self.claim.program.as_ref().and_then(|_| self.proven().ok()) {
+            Some(proven) => describe_program(&proven, self.aim.as_ref().and_then(Aim::prices)),
+            None => self.show(),
+        }
+    }
+
+    /// The same for a web page or a notebook. Every name in it is escaped.
+    pub fn to_html(&self) -> String {
+        let text = Some(self.describe()).filter(|text| text.len() < SHOWN_BYTES);
+        let text = text.unwrap_or_else(|| self.to_string());
+        maud::html! { pre style="max-height: 40em; overflow: auto" { (text) } }.into_string()
+    }
+
+    /// A small proven scheme, as it stands, in an `align*` environment.
+    pub fn to_latex(&self) -> Option<String> {
+        let proven = (self.claim.rank() <= TYPESET_RANK).then(|| self.proven())?.ok()?;
+        let source = fewmul_code::emit(&proven, Language::Latex, Extras::default()).ok()?;
+        Some(source.lines().filter(|line| !line.starts_with('%')).join("\n"))
+    }
+
     /// The verdict, the figures and the formulas as one JSON object.
     pub fn show_json(&self) -> Value {
         let mut object = self.to_json();
@@ -73,7 +101,8 @@ impl Checked {
             (Verdict::Symbolic(..), Coefficients::Symbolic(symbolic)) => {
                 let mut text =
                     format!("# {}\n# schoolbook: {}", self.summary(), problem.schoolbook_rank());
-                if let Some(record) = records::best_known(problem, ring) {
+                let record = records::best_known(problem, ring);
+                if let Some(record) = record.filter(|_| symbolic.symbol != Symbol::Constant) {
                     let _ = write!(
                         text,
                         "; best known rank without {}: {} ({})",

@@ -7,13 +7,14 @@ use fewmul_core::diagnosis::Diagnosis;
 use fewmul_core::formats::{Claim, Coefficients, json};
 use fewmul_core::program::Program;
 use fewmul_core::{
-    Approximation, Proven, ProvenSymbolic, Refutation, Ring, Solution, Symbol, prove,
+    Approximation, Proven, ProvenSymbolic, Refutation, Ring, Solution, Symbol, constant, prove,
     prove_symbolic,
 };
-use rayon::prelude::*;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-use crate::{Error, headline};
+use crate::error::prefix;
+use crate::optimize::exact;
+use crate::{Aim, Error, headline};
 
 /// What the checker made of a claim.
 #[derive(Clone, Debug)]
@@ -37,8 +38,7 @@ impl Verdict {
     }
 }
 
-/// Checks a claim exactly. In the ring `r`, what is not exact is measured.
-pub fn verify(claim: &Claim) -> Verdict {
+fn verify(claim: &Claim) -> Verdict {
     let Claim { problem, ring, coefficients, .. } = claim;
     let exact_ring = ring.exact();
     let measure = |scheme| Approximation::measure(problem, scheme).map(Solution::Approximate);
@@ -56,20 +56,41 @@ pub fn verify(claim: &Claim) -> Verdict {
     verdict.unwrap_or_else(|refutation| Verdict::Invalid(Diagnosis::new(claim, refutation)))
 }
 
-/// One scheme of a file, and the verdict on it. It displays as `verify` prints it.
+/// A scheme, and the verdict on it. It displays as `verify` prints it.
 #[derive(Clone, Debug)]
 pub struct Checked {
-    /// The file.
+    /// The file that it came from, or an empty path.
     pub path: PathBuf,
     /// What it says.
     pub claim: Claim,
     /// Whether that is so.
     pub verdict: Verdict,
+    /// The keys of its file that say how it came about.
+    pub(crate) provenance: Map<String, Value>,
+    /// What its program was made for.
+    pub(crate) aim: Option<Aim>,
+}
+
+impl From<Solution> for Checked {
+    fn from(solution: Solution) -> Self {
+        let (coefficients, program) = match &solution {
+            Solution::Exact(proven) => {
+                (Coefficients::Exact(proven.scheme().clone()), proven.program().cloned())
+            }
+            Solution::Approximate(near) => (Coefficients::Float(near.scheme().clone()), None),
+        };
+        let claim = Claim::new(solution.problem().clone(), solution.ring(), coefficients);
+        Self::judged(Path::new(""), Claim { program, ..claim }, Verdict::Checked(solution))
+    }
 }
 
 impl Checked {
-    /// Checks a claim that was read from `path`.
-    pub fn new(path: &Path, mut claim: Claim) -> Self {
+    /// Checks a claim exactly. In the ring `r`, what is not exact is measured.
+    pub fn new(claim: Claim) -> Self {
+        Self::at(Path::new(""), claim)
+    }
+
+    pub(crate) fn at(path: &Path, mut claim: Claim) -> Self {
         let verdict = verify(&claim);
         if let (Verdict::Checked(Solution::Exact(proven)), Some(program)) =
             (&verdict, &claim.program)
@@ -78,18 +99,17 @@ impl Checked {
             claim.notes.push(format!("{error}, so it is ignored"));
             claim.program = None;
         }
-        Self { path: path.to_owned(), verdict, claim }
+        Self::judged(path, claim, verdict)
     }
 
-    /// Checks every claim of a file, on all cores.
-    pub fn all(path: &Path, claims: Vec<Claim>) -> Vec<Self> {
-        let check = |claim| Self::new(path, claim);
-        // One scheme is not worth starting the threads for.
-        if claims.len() == 1 {
-            claims.into_iter().map(check).collect()
-        } else {
-            claims.into_par_iter().map(check).collect()
-        }
+    fn judged(path: &Path, claim: Claim, verdict: Verdict) -> Self {
+        let provenance = Map::from_iter([("version".to_owned(), json!(env!("CARGO_PKG_VERSION")))]);
+        Self { path: path.to_owned(), claim, verdict, provenance, aim: None }
+    }
+
+    /// The proven scheme, for what needs one. An invalid scheme is [`Error::Invalid`].
+    pub fn proven(&self) -> Result<Proven, Error> {
+        exact(self.solution()?)
     }
 
     /// The solution, with the file's own program if that is shorter than the plain sums.
@@ -99,11 +119,24 @@ impl Checked {
                 Ok(Solution::Exact(self.with_own_program(proven).unwrap_or_else(|| proven.clone())))
             }
             Verdict::Checked(solution) => Ok(solution.clone()),
-            Verdict::Symbolic(symbol, _) => Err(Error::Request(format!(
-                "{} has {symbol} in its coefficients, and this needs integers or fractions",
-                self.path.display()
-            ))),
-            Verdict::Invalid(_) => Err(Error::Invalid(self.to_string())),
+            Verdict::Symbolic(symbol, _) => {
+                let Claim { problem, ring, coefficients, .. } = &self.claim;
+                let whole = match coefficients {
+                    Coefficients::Symbolic(symbolic) if *symbol == Symbol::Constant => {
+                        constant::unreduced(problem, *ring, symbolic)
+                    }
+                    _ => None,
+                };
+                whole.map(Solution::Exact).ok_or_else(|| {
+                    Error::Request(format!(
+                        "{}the scheme has {} in its {}, and this needs integers or fractions",
+                        prefix(&self.path),
+                        symbol.spelled_for(problem),
+                        if *symbol == Symbol::Constant { "factors" } else { "coefficients" }
+                    ))
+                })
+            }
+            Verdict::Invalid(_) => Err(Error::Invalid(self.clone().into())),
         }
     }
 
@@ -130,6 +163,12 @@ impl Checked {
                  {symbol} goes to 0",
                 start()
             ),
+            Verdict::Symbolic(symbol @ Symbol::Constant, proven) => format!(
+                "{}: exact for every {}, proven over {field}, holds {}",
+                start(),
+                symbol.spelled_for(problem),
+                proven.holds()
+            ),
             Verdict::Symbolic(symbol, proven) => format!(
                 "{}: exact, proven over {field}({symbol}), holds given {symbol} {}",
                 start(),
@@ -151,7 +190,7 @@ impl Checked {
             "rank": self.claim.rank(),
             "ring": match coefficients {
                 Coefficients::Symbolic(symbolic) if symbolic.symbol == Symbol::Border => json!("border"),
-                Coefficients::Symbolic(symbolic) => json!(format!("{ring}({})", symbolic.symbol)),
+                Coefficients::Symbolic(symbolic) if symbolic.symbol != Symbol::Constant => json!(format!("{ring}({})", symbolic.symbol)),
                 _ => json!(ring),
             },
             "status": match self.verdict {
@@ -168,6 +207,16 @@ impl Checked {
             object["differences"] = json!(differences);
             object["hints"] = hints.iter().map(ToString::to_string).collect();
         }
+        match &self.verdict {
+            Verdict::Checked(Solution::Exact(proven)) => {
+                object["holds"] = json!(proven.holds().to_string())
+            }
+            Verdict::Symbolic(Symbol::Constant, proven) => {
+                object["holds"] = json!(proven.holds().to_string())
+            }
+            Verdict::Checked(near) => object["fitness"] = json!(near.fitness()),
+            _ => {}
+        }
         if let Some(member) = member {
             object["member"] = json!(member);
         }
@@ -182,7 +231,8 @@ impl fmt::Display for Checked {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let member =
             self.claim.member.as_ref().map(|name| format!(" [{name}]")).unwrap_or_default();
-        write!(f, "{}{member}: {}", self.path.display(), self.summary())?;
+        let source = format!("{}{member}", self.path.display());
+        write!(f, "{}{}", prefix(source.trim_start().as_ref()), self.summary())?;
         self.claim.notes.iter().try_for_each(|note| write!(f, "\n  note: {note}"))
     }
 }

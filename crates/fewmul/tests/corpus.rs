@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use fewmul::formats::Source;
 use fewmul::{Checked, Holds, Reading, Request, Ring, Solution, Status, Verdict};
 use itertools::Itertools;
 
@@ -61,8 +60,7 @@ fn every_published_scheme_has_its_verdict_problem_and_rank() {
             }
             problem => problem.replace("poly", "poly:"),
         };
-        let checked =
-            Checked::new(&path, fewmul::load(&path, &reading).unwrap_or_else(|e| panic!("{e}")));
+        let checked = fewmul::load(&path, &reading).unwrap_or_else(|e| panic!("{e}"));
         assert_eq!(checked.claim.problem, problem.parse().unwrap(), "{checked}");
         assert_eq!(checked.claim.rank().to_string(), row["rank"], "{checked}");
         assert_eq!(checked.verdict.is_valid(), row["verdict"] == "valid", "{checked}");
@@ -76,8 +74,8 @@ fn every_published_scheme_has_its_verdict_problem_and_rank() {
         }
         let shown = checked.show();
         assert_eq!(row["ring"] == "border", !shown.contains("exact"), "{shown}");
-        let again = Reading::default().read(&Source::new("", shown.as_bytes())).unwrap().remove(0);
-        assert_eq!(Checked::new(&path, again).summary(), checked.summary());
+        let again = fewmul::parse(&shown, &Reading::default()).unwrap();
+        assert_eq!(again.summary(), checked.summary());
     }
     assert_eq!(count, 187);
 }
@@ -98,9 +96,9 @@ fn typed_maps_are_solved_in_their_own_names() {
             Request { rank: Some(rank), ring, seed: Some(1), threads, ..request }.find().unwrap();
         assert_eq!(outcome.status(), Status::Exact, "{name}");
         let text = fewmul::describe(&outcome.best.unwrap().solution);
-        let claim = Reading::default().read(&Source::new("", text.as_bytes())).unwrap().remove(0);
+        let Checked { claim, verdict, .. } = fewmul::parse(&text, &Reading::default()).unwrap();
         assert_eq!((&claim.problem, claim.rank()), (&outcome.request.problem, rank));
-        assert!(fewmul::verify(&claim).is_valid(), "{text}");
+        assert!(verdict.is_valid(), "{text}");
     }
     assert!(problem("cubic-windows.txt").unwrap().is_same_map(&"mod:x^3-x-1".parse().unwrap()));
     let message = problem("not-bilinear.txt").unwrap_err().to_string();
@@ -110,10 +108,7 @@ fn typed_maps_are_solved_in_their_own_names() {
 #[test]
 fn pasted_formulas_get_their_verdicts() {
     let Some(cases) = shared("cases") else { return };
-    let check = |name: &str| {
-        let path = cases.join(name);
-        Checked::new(&path, fewmul::load(&path, &Reading::default()).unwrap())
-    };
+    let check = |name: &str| fewmul::load(&cases.join(name), &Reading::default()).unwrap();
     for (name, expected) in [
         ("strassen-pasted.txt", "matmul:2x2x2 with 7 multiplications: exact"),
         ("karatsuba-latex.txt", "poly:2 with 3 multiplications: exact"),

@@ -29,7 +29,7 @@ fn assert_refused(output: &Output, reason: &str) {
 
 #[test]
 fn an_unknown_device_is_refused() {
-    assert_refused(&find("2x2x2 --device tpu", false), "unknown device `tpu`");
+    assert_refused(&find("2x2x2 --device tpu", false), "invalid value 'tpu'");
 }
 
 #[test]

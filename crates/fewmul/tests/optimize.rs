@@ -38,7 +38,7 @@ fn at(costs: Costs, freedom: Freedom) -> impl FnOnce(Optimization) -> Optimizati
 fn found(problem: &str, rank: usize) -> Proven {
     let (rank, seed, threads) = (Some(rank), Some(1), Some(NonZeroUsize::MIN));
     let request = Request { rank, seed, threads, ..Request::new(problem.parse().unwrap()) };
-    fewmul::exact(request.find().unwrap().best.unwrap().solution).unwrap()
+    request.find().unwrap().proven().unwrap()
 }
 
 #[test]
@@ -57,8 +57,8 @@ fn published_schemes_need_no_more_additions_than_other_minimisers_reach() {
         ("exp/666m153_lifted.txt", 725),
     ];
     for (file, target) in targets {
-        let loaded = fewmul::load_solution(&corpus.join(file), &Reading::default()).unwrap();
-        let loaded = fewmul::exact(loaded).unwrap();
+        let loaded =
+            fewmul::load(&corpus.join(file), &Reading::default()).unwrap().proven().unwrap();
         let plain = prove(loaded.problem(), loaded.ring(), loaded.scheme().clone()).unwrap();
         let best = optimized(&plain, 30_000, at(Costs::default(), Freedom::Program));
         let Counts { additions, scalings, .. } = Counts::of(&best, None);

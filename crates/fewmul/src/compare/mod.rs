@@ -3,31 +3,38 @@
 mod standing;
 mod variant;
 
+use std::collections::HashMap;
+use std::fmt;
 use std::fs::File;
 use std::path::Path;
 
-use fewmul_core::Ring;
 use fewmul_core::formats::json;
+use fewmul_core::{Ring, Solution};
 use fewmul_driver::{Cancel, StopReason, history};
 use fewmul_search::Method;
-use itertools::iproduct;
+use itertools::{Itertools, iproduct};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub use self::standing::{Standing, csv, standings, table};
 use self::variant::Variant;
 use crate::folder::{Folder, Manifest};
-use crate::{DEFAULT_TIME, Error, Find, Request};
+use crate::run_directory::{BEST, best_in};
+use crate::{Checked, DEFAULT_TIME, Error, Outcome, Output, Request};
 
+/// The number of seeds that the command line and Python compare by default.
+pub const DEFAULT_SEEDS: u64 = 20;
 const TRIALS: &str = "trials.csv";
+const SUMMARY: &str = "summary.csv";
 /// The most searches in one comparison.
 const TRIAL_LIMIT: u64 = 1_000_000;
 
 /// What to compare.
 #[derive(Clone, Debug)]
 pub struct Comparison {
-    /// The problem, target and budget of every search. Its seed is the first one, or else 1, and
-    /// its run directory keeps the comparison. Its method, preset and settings are not used.
+    /// The problem, target and budget of every search. Its seed is the first one, or else 1; its
+    /// run directory keeps the comparison, and its output gets the table as CSV. Its method,
+    /// preset and settings are not used.
     pub base: Request,
     /// The methods.
     pub methods: Vec<Method>,
@@ -58,6 +65,39 @@ pub struct Trial {
     pub fitness: f64,
 }
 
+/// What a listener hears as a comparison goes on. It displays as a line of progress.
+#[derive(Clone, Debug)]
+pub struct Advance {
+    /// The search that has just ended, or `None` at the start of a comparison that resumes.
+    pub trial: Option<Trial>,
+    /// The searches that are done.
+    pub done: u64,
+    /// The searches in all.
+    pub total: u64,
+}
+
+impl fmt::Display for Advance {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { trial, done, total } = self;
+        let Some(Trial { variant, seed, solved, seconds, .. }) = trial else {
+            return write!(f, "resuming after {done} of {total} searches");
+        };
+        let verdict = if *solved { "solved" } else { "missed" };
+        write!(f, "{done}/{total}: {variant}, seed {seed}: {verdict} in {seconds:.3} s")
+    }
+}
+
+/// A comparison that has ended or was cancelled.
+#[derive(Debug)]
+pub struct Compared {
+    /// The searches that are done, with those of earlier invocations.
+    pub trials: Vec<Trial>,
+    /// The best result of any.
+    pub best: Option<Checked>,
+    /// Why the table could not be written.
+    pub failure: Option<Error>,
+}
+
 /// What a comparison's directory is for.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct ComparisonSettings {
@@ -79,6 +119,7 @@ impl Manifest for ComparisonSettings {
     const FILE: &str = "comparison.json";
     const FORMAT: &str = "fewmul-comparison/1";
     const FREE_KEYS: &[&str] = &["methods", "presets", "settings", "first_seed", "seeds"];
+    const CONTENTS: &[&str] = &[BEST, TRIALS, SUMMARY];
 }
 
 /// The trials that a comparison's directory holds.
@@ -96,17 +137,16 @@ struct Ledger {
     folder: Folder,
     file: File,
     earlier: Vec<Trial>,
-    best: Option<fewmul_core::Solution>,
 }
 
 impl Comparison {
     /// Runs the searches that are still due, seed by seed, so that a stop leaves the variants
-    /// level. The listener hears of each trial, and of the number in all.
+    /// level.
     pub fn run(
         &self,
         cancel: &Cancel,
-        mut listener: impl FnMut(&Trial, u64),
-    ) -> Result<Vec<Trial>, Error> {
+        mut listener: impl FnMut(Advance),
+    ) -> Result<Compared, Error> {
         let variants = Variant::all(self)?;
         let first = self.base.seed.unwrap_or(1);
         let total = self.seeds.saturating_mul(variants.len() as u64);
@@ -119,39 +159,48 @@ impl Comparison {
         for variant in &variants {
             threads = variant.request(&self.base, first).prepare()?.threads().get();
         }
-        let mut ledger =
-            self.base.run.as_deref().map(|path| self.open(path, first, threads)).transpose()?;
+        let (run, out) = (self.base.run.as_deref(), self.base.out.as_ref());
+        if let Some((run, out)) = run.zip(out) {
+            ComparisonSettings::make_room(run, &out.path)?;
+        }
+        let out = out.map(Output::for_text).transpose()?;
+        let mut ledger = run.map(|path| self.open(path, first, threads)).transpose()?;
+        let mut best: Option<Checked> = run.map(best_in).transpose()?.flatten().map(Into::into);
 
-        let mut trials = Vec::new();
-        for (seed, variant) in iproduct!(first..first + self.seeds, &variants) {
-            let label = variant.to_string();
-            let mut earlier = ledger.iter().flat_map(|ledger| &ledger.earlier);
-            let trial = match earlier.find(|trial| trial.seed == seed && trial.variant == label) {
-                Some(trial) => trial.clone(),
-                None => {
-                    let outcome =
-                        variant.request(&self.base, seed).prepare()?.run(cancel, |_| {})?;
-                    if let Some((ledger, best)) = ledger.as_mut().zip(outcome.best.as_ref()) {
-                        ledger.keep_best(best, &outcome)?;
-                    }
-                    if outcome.stop == StopReason::Cancelled {
-                        break;
-                    }
-                    let trial = Trial::new(label, &outcome);
-                    ledger.as_mut().map(|ledger| ledger.add(&trial)).transpose()?;
-                    trial
-                }
+        let earlier = ledger.iter().flat_map(|ledger| &ledger.earlier);
+        let earlier: HashMap<_, _> =
+            earlier.map(|trial| ((trial.seed, &trial.variant), trial)).collect();
+        let plan = || iproduct!(first..first + self.seeds, &variants);
+        let recall = |(seed, variant): (u64, &Variant)| {
+            earlier.get(&(seed, &variant.to_string())).copied().cloned()
+        };
+        let mut trials = plan().map(recall).collect_vec();
+        let done = trials.iter().flatten().count() as u64;
+        if done > 0 {
+            listener(Advance { trial: None, done, total });
+        }
+        let due = plan().zip(&mut trials).filter(|(_, slot)| slot.is_none());
+        for (done, ((seed, variant), slot)) in (done + 1..).zip(due) {
+            let outcome = variant.request(&self.base, seed).prepare()?.run(cancel, |_| {})?;
+            let held = best.as_ref().map(Checked::solution).transpose()?;
+            let is_better = |found: &Solution| {
+                held.is_none_or(|held| found.is_better_than(&held, self.base.ring))
             };
-            listener(&trial, total);
-            trials.push(trial);
+            if outcome.best.as_ref().map(|found| &found.solution).is_some_and(is_better) {
+                best = outcome.checked();
+                ledger.iter().zip(&best).try_for_each(|(ledger, best)| ledger.keep_best(best))?;
+            }
+            if outcome.stop == StopReason::Cancelled {
+                break;
+            }
+            let trial = slot.insert(Trial::new(variant.to_string(), &outcome));
+            ledger.as_mut().map(|ledger| ledger.add(trial)).transpose()?;
+            listener(Advance { trial: Some(trial.clone()), done, total });
         }
-        if let Some(ledger) = ledger {
-            ledger.folder.write(
-                "summary.csv",
-                csv(&standings(&trials_in(ledger.folder.path())?)).as_bytes(),
-            )?;
-        }
-        Ok(trials)
+        let trials = trials.into_iter().flatten().collect_vec();
+        let summed = ledger.map_or(Ok(()), |ledger| ledger.summarise());
+        let written = out.map_or(Ok(()), |out| out.replace(csv(&standings(&trials)).as_bytes()));
+        Ok(Compared { trials, best, failure: summed.and(written).err() })
     }
 
     fn open(&self, path: &Path, first_seed: u64, threads: usize) -> Result<Ledger, Error> {
@@ -169,15 +218,15 @@ impl Comparison {
             seeds: self.seeds,
         };
         let folder = Folder::claim(path, &settings)?;
-        let (earlier, best) = (trials_in(path)?, crate::run_directory::best_in(path)?);
+        let earlier = trials_in(path)?;
         let file = history::open_for_appending(&path.join(TRIALS));
         let file = file.map_err(|source| Error::Write { path: path.join(TRIALS), source })?;
-        Ok(Ledger { folder, file, earlier, best })
+        Ok(Ledger { folder, file, earlier })
     }
 }
 
 impl Trial {
-    fn new(variant: String, outcome: &crate::Outcome) -> Self {
+    fn new(variant: String, outcome: &Outcome) -> Self {
         let best = outcome.best.as_ref().map(|best| &best.solution);
         let on_target =
             best.filter(|best| outcome.request.rank.is_none_or(|rank| best.rank() <= rank));
@@ -199,19 +248,11 @@ impl Ledger {
             .map_err(|source| Error::Write { path: self.folder.path().join(TRIALS), source })
     }
 
-    fn keep_best(&mut self, find: &Find, outcome: &crate::Outcome) -> Result<(), Error> {
-        if self
-            .best
-            .as_ref()
-            .is_none_or(|best| find.solution.is_better_than(best, outcome.request.ring))
-        {
-            let provenance = outcome.request.provenance(find, outcome.seed, outcome.threads);
-            self.folder.write(
-                crate::run_directory::BEST,
-                json::write(&find.solution, &provenance).as_bytes(),
-            )?;
-            self.best = Some(find.solution.clone());
-        }
-        Ok(())
+    fn keep_best(&self, best: &Checked) -> Result<(), Error> {
+        self.folder.write(BEST, json::write(&best.solution()?, &best.provenance).as_bytes())
+    }
+
+    fn summarise(&self) -> Result<(), Error> {
+        self.folder.write(SUMMARY, csv(&standings(&trials_in(self.folder.path())?)).as_bytes())
     }
 }

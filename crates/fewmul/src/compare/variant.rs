@@ -73,6 +73,7 @@ impl Variant {
             time: Some(base.time.unwrap_or(DEFAULT_TIME)),
             seed: Some(seed),
             run: None,
+            out: None,
             ..base.clone()
         }
     }

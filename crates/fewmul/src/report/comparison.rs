@@ -6,7 +6,7 @@ use itertools::Itertools;
 use maud::html;
 
 use super::chart::{self, Axis, Line};
-use super::{Figure, Section, options, problem_argument};
+use super::{Figure, Section, options, problem_in};
 use crate::Error;
 use crate::compare::{self, ComparisonSettings, Standing};
 
@@ -36,10 +36,10 @@ pub fn section(folder: &Path, settings: &ComparisonSettings) -> Result<Section, 
     let svg = chart::draw(axes, &standings.iter().enumerate().map(line).collect_vec());
     let caption = "The share of the seeds that had reached the target by each time.";
 
-    let problem = problem_argument(&settings.problem);
+    let (problem, argument) = problem_in(folder, &settings.problem)?;
     let joined = |values: &[String]| (!values.is_empty()).then(|| values.join(","));
     let command = [
-        vec!["compare".to_owned(), problem.clone()],
+        vec!["compare".to_owned(), argument],
         options("rank", settings.rank),
         options("ring", [settings.ring]),
         options("method", joined(&settings.methods)),

@@ -5,9 +5,11 @@ mod comparison;
 mod picture;
 mod run;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use fewmul_core::formats::{json, text};
 use itertools::Itertools;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde_json::Value;
@@ -15,10 +17,8 @@ use serde_json::Value;
 use crate::compare::ComparisonSettings;
 use crate::folder::{Manifest, refusal};
 use crate::run_directory::{RunSettings, best_in};
-use crate::{Error, describe, headline};
-
-/// Longer formulas are left to the scheme's file.
-const FORMULA_BYTES: usize = 1 << 20;
+use crate::summary::SHOWN_BYTES;
+use crate::{Error, Output, Problem, describe, headline};
 
 /// A page, and the plots in it.
 #[derive(Debug, Default)]
@@ -65,6 +65,19 @@ impl Report {
         Ok(Self { html: page.into_string(), ..report })
     }
 
+    /// Writes the page, and each plot in the directory `svg`. It gives the plots' paths.
+    pub fn save(&self, page: &Path, svg: Option<&Path>) -> Result<Vec<PathBuf>, Error> {
+        Output::new(page).write(&self.html)?;
+        let Some(folder) = svg else { return Ok(Vec::new()) };
+        fs::create_dir_all(folder)
+            .map_err(|source| Error::Write { path: folder.to_owned(), source })?;
+        let write = |(name, svg): &(String, String)| {
+            let file = Output::new(folder.join(name));
+            file.write(svg).map(|()| file.path)
+        };
+        self.plots.iter().map(write).collect()
+    }
+
     fn section(&mut self, number: usize, folder: &Path) -> Result<Markup, Error> {
         let mut section = match (RunSettings::read(folder)?, ComparisonSettings::read(folder)?) {
             (Some(settings), _) => run::section(folder, &settings)?,
@@ -93,7 +106,7 @@ impl Report {
                         }
                     }
                 }
-                @if let Some(formulas) = best.as_ref().map(describe).filter(|text| text.len() < FORMULA_BYTES) {
+                @if let Some(formulas) = best.as_ref().map(describe).filter(|text| text.len() < SHOWN_BYTES) {
                     h3 { "Formulas" }
                     pre.formulas { (formulas) }
                 }
@@ -104,9 +117,12 @@ impl Report {
     }
 }
 
-/// A problem as it is typed. A user's own map is in the file that they gave.
-fn problem_argument(problem: &Value) -> String {
-    problem.as_str().unwrap_or("YOUR-EQUATIONS.txt").to_owned()
+/// The problem that a directory's settings hold, and the argument that stands for it.
+fn problem_in(folder: &Path, value: &Value) -> Result<(Problem, String), Error> {
+    let problem = json::read_problem(&value.to_string());
+    let problem = problem.map_err(|error| refusal(folder, error.to_string()))?;
+    let argument = text::write_problem(&problem);
+    Ok((problem, argument))
 }
 
 /// `--name value` for each value.

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use maud::html;
 
 use super::chart::{self, Axis, Line, Point};
-use super::{Figure, Section, options, problem_argument};
+use super::{Figure, Section, options, problem_in};
 use crate::Error;
 use crate::run_directory::RunSettings;
 
@@ -88,9 +88,9 @@ pub fn section(folder: &Path, settings: &RunSettings) -> Result<Section, Error> 
         figure("rank", "The lowest rank proven.", Axis::Linear("rank"), best("rank")),
     ];
 
-    let problem = problem_argument(&settings.problem);
+    let (problem, argument) = problem_in(folder, &settings.problem)?;
     let command = [
-        vec!["find".to_owned(), problem.clone()],
+        vec!["find".to_owned(), argument],
         options("rank", settings.rank),
         options("ring", [settings.ring]),
         options("method", [&settings.method]),

@@ -68,7 +68,7 @@ pub fn find(problem: Problem, ring: &str, rank: usize, fixed: &str) -> Proven {
         threads: Some(NonZeroUsize::MIN),
         ..Request::new(problem)
     };
-    fewmul::exact(request.find().unwrap().best.unwrap().solution).unwrap()
+    request.find().unwrap().proven().unwrap()
 }
 
 /// Names that no language takes, an idle entry, and outputs that are zero, negated and repeated.

@@ -16,7 +16,7 @@ fn bad_requests_are_refused_before_any_search() {
         ("3x3x3 --ring gf6", "not a prime"),
         ("3x3x3 --rank 0", "from 1 to"),
         ("9x9x9 --rank 500 --method genetic", "up to 64 entries"),
-        ("3x3x3 --method genetik", "unknown method"),
+        ("3x3x3 --method genetik", "a similar value exists: 'genetic'"),
         ("3x3x3 --method numeric --preset paper", "no preset"),
         ("3x3x3 --method genetic --set populaton=3", "did you mean `population`"),
         ("3x3x3 --method genetic --set ridge=nan", "ridge must be"),

@@ -1,6 +1,6 @@
 //! Notices that the program was launched as one of several MPI processes.
 
-use fewmul::{Error, Link};
+use crate::{Error, Link};
 
 /// What Open MPI, MPICH and Slurm set in the processes that they launch.
 const LAUNCHER_VARIABLES: [&str; 3] = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "PMIX_RANK"];
@@ -18,7 +18,7 @@ pub fn join() -> Result<Option<Link>, Error> {
     }
     #[cfg(not(feature = "mpi"))]
     {
-        crate::console::note(
+        super::console::note(
             "warning: this build lacks the feature `mpi`, so each process searches alone",
         );
         Ok(None)

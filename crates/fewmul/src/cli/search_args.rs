@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
-use fewmul::Cancel;
+use crate::Cancel;
 
 #[derive(clap::Args)]
 pub struct SearchArguments {
@@ -35,7 +35,7 @@ pub fn cancel_on_signal() -> Cancel {
     let cancel = Cancel::default();
     let requester = cancel.clone();
     if let Err(error) = ctrlc::set_handler(move || requester.cancel()) {
-        crate::console::note(format_args!("warning: Ctrl-C will not keep the result: {error}"));
+        super::console::note(format_args!("warning: Ctrl-C will not keep the result: {error}"));
     }
     cancel
 }

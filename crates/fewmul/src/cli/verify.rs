@@ -2,13 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use fewmul::{Checked, Destination, Error, Reading, Solution, Verdict};
 use serde_json::json;
 
-use crate::console::{self, Exit};
-use crate::input::InputArguments;
+use super::console::{self, Exit};
+use super::input::InputArguments;
+use crate::{Error, Reading, Verdict};
+
+const EXAMPLES: &str = "\
+Examples:
+  fewmul verify pasted.txt --repair --out fixed.json
+  fewmul verify cubic.txt --as 'mod:x^3-xi'
+  fewmul verify schemes/*.exp --ring gf2";
 
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// Scheme files; - is standard input
     #[arg(required = true, value_name = "FILE")]
@@ -29,7 +36,7 @@ pub fn run(arguments: &Arguments, as_json: bool) -> Result<Exit, Error> {
         return Err(Error::Request("--out saves one scheme; give one FILE".to_owned()));
     }
     let exit = |path: &PathBuf| {
-        check(path, &reading, arguments, as_json).unwrap_or_else(|e| console::refuse(&e))
+        check(path, &reading, arguments, as_json).unwrap_or_else(|e| console::refuse(&e, as_json))
     };
     Ok(arguments.files.iter().map(exit).max().unwrap_or(Exit::Done))
 }
@@ -40,21 +47,18 @@ fn check(
     arguments: &Arguments,
     as_json: bool,
 ) -> Result<Exit, Error> {
-    let mut destination =
-        arguments.out.as_ref().map(|out| Destination::other_than(path, out)).transpose()?;
-    let claims = match destination {
-        Some(_) => vec![fewmul::load(path, reading)?],
-        None => fewmul::load_all(path, reading)?,
+    let schemes = match arguments.out {
+        Some(_) => vec![crate::load(path, reading)?],
+        None => crate::load_all(path, reading)?,
     };
     let mut exit = Exit::Done;
-    for checked in Checked::all(path, claims) {
+    for checked in schemes {
         let attempt = arguments.repair.then(|| checked.repair()).flatten();
         let (mut object, mut text) = (checked.to_json(), checked.to_string());
         match &attempt {
-            Some(Ok(repair)) => {
+            Some(Ok((repair, repaired))) => {
                 (object["repaired"], object["changes"]) = (json!(true), json!(repair.changes));
-                let headline = fewmul::headline(&Solution::Exact(repair.proven.clone()));
-                text += &format!("\n{repair}\nafter that, {headline}");
+                text += &format!("\n{repair}\nafter that, {}", repaired.summary());
             }
             Some(Err(reason)) => {
                 object["repaired"] = json!(false);
@@ -63,14 +67,12 @@ fn check(
             None => {}
         }
         console::print(if as_json { object.to_string() } else { text })?;
-        let repair = attempt.and_then(Result::ok);
-        exit = exit.max(Exit::from_success(checked.verdict.is_valid() || repair.is_some()));
-        let has_scheme = repair.is_some() || !matches!(checked.verdict, Verdict::Invalid(_));
-        if let Some(destination) = destination.as_mut().filter(|_| has_scheme) {
-            let saved = checked.save(repair.as_ref(), destination)?;
-            let is_beside = saved != destination.path();
-            let why = if is_beside { ", so as not to replace a better scheme" } else { "" };
-            console::note(format_args!("saved to {}{why}", saved.display()));
+        let result = attempt.and_then(Result::ok).map_or(checked, |(_, repaired)| repaired);
+        exit = exit.max(Exit::from_success(result.verdict.is_valid()));
+        if let Some(out) = &arguments.out
+            && !matches!(result.verdict, Verdict::Invalid(_))
+        {
+            console::note(result.save(out)?);
         }
     }
     Ok(exit)

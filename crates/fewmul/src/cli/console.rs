@@ -2,9 +2,8 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::Path;
 
-use fewmul::Error;
+use crate::Error;
 
 /// The exit status. With several results, the greatest counts.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,13 +40,10 @@ pub fn note(message: impl Display) {
     let _ = writeln!(io::stderr(), "{message}");
 }
 
-/// Says where a result went, and if that is not where it was `asked` to go, the `reason`.
-pub fn saved(path: &Path, asked: &Path, reason: &str) {
-    let why = format!(", because {} {reason}", asked.display());
-    note(format_args!("saved to {}{}", path.display(), if path == asked { "" } else { &why }));
-}
-
-pub fn refuse(error: &Error) -> Exit {
+/// Says why a command ended early. With JSON, the verdict on an invalid scheme is its result.
+pub fn refuse(error: &Error, as_json: bool) -> Exit {
     note(format_args!("error: {error}"));
-    if let Error::Invalid(_) = error { Exit::Negative } else { Exit::BadInput }
+    let Error::Invalid(checked) = error else { return Exit::BadInput };
+    let _ = as_json.then(|| print(checked.to_json()));
+    Exit::Negative
 }

@@ -3,20 +3,27 @@
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use fewmul::formats::{Format, json};
-use fewmul::{Checked, Error};
 use itertools::Itertools;
 
-use crate::console::{self, Exit};
-use crate::input::InputArguments;
+use super::choices::one_of;
+use super::console::{self, Exit};
+use super::input::InputArguments;
+use crate::Error;
+use crate::formats::{Format, json};
+
+const EXAMPLES: &str = "\
+Examples:
+  fewmul convert 333.json --to maple --out 3x3x3_tensor.mpl
+  fewmul convert factorizations_r.npz --member 3,4,5 --to text";
 
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// A scheme file; - is standard input
     file: PathBuf,
     /// The format to write
-    #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = formats())]
+    #[arg(long, value_name = "FORMAT", ignore_case = true)]
+    #[arg(value_parser = one_of::<Format>(Format::ALL.map(|(_, name)| name)))]
     to: Format,
     /// Where to write it; sms and slp write FILE_L, FILE_R and FILE_P [default: standard output]
     #[arg(long, value_name = "FILE")]
@@ -25,17 +32,13 @@ pub struct Arguments {
     input: InputArguments,
 }
 
-fn formats() -> impl TypedValueParser<Value = Format> {
-    PossibleValuesParser::new(Format::ALL.map(|(_, name)| name)).try_map(|name| name.parse())
-}
-
 pub fn run(Arguments { file, to, out, input }: &Arguments, as_json: bool) -> Result<Exit, Error> {
     let is_unprintable = *to == Format::Npz && (as_json || io::stdout().is_terminal());
     if out.is_none() && (to.is_triple() || is_unprintable) {
         let what = if to.is_triple() { "three files" } else { "not text" };
         return Err(Error::Request(format!("{to} is {what}; say where with --out")));
     }
-    let checked = Checked::new(file, fewmul::load(file, &input.reading()?)?);
+    let checked = crate::load(file, &input.reading()?)?;
     let written = match out {
         Some(path) => checked.convert_to(*to, path)?,
         None => checked.convert(*to, "")?,
