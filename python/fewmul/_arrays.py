@@ -30,7 +30,9 @@ def sparse(
     if array.dtype.kind not in "biufcO" or array.ndim == 0:
         raise TypeError(f"{name} must be an array of numbers, not {source!r:.60}")
     if array.ndim != axes:
-        raise ValueError(f"{name} must have {axes} axes of even length; its shape is {array.shape}")
+        raise ValueError(
+            f"{name} must have {axes} axes, and no ragged rows; its shape is {array.shape}"
+        )
     indices = np.argwhere(array != 0)
     values = array[tuple(indices.T)]
     exact = [_exact(value, simplify) for value in values]

@@ -51,6 +51,11 @@ impl Output {
         self
     }
 
+    /// Checks that the file can be written and is none of the inputs, and changes nothing.
+    pub fn check(&self) -> Result<(), Error> {
+        self.apart().map(drop)
+    }
+
     /// Writes something that is not a scheme, such as code, and so must not replace one.
     pub fn write(&self, text: &str) -> Result<(), Error> {
         self.for_text()?.replace(text.as_bytes())

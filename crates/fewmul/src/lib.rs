@@ -68,3 +68,8 @@ pub use load::{load, load_all, load_problem, parse};
 pub use optimize::{Aim, OPTIMIZING_TIME, Optimization, Optimized};
 pub use outcome::{Outcome, Status};
 pub use verify::{Checked, Verdict};
+
+/// The examples on the manual's page about this crate run as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../library.md")]
+struct Manual;

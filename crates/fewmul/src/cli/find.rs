@@ -116,11 +116,11 @@ pub fn run(arguments: Arguments, as_json: bool) -> Result<Exit, Error> {
         run: arguments.run,
         out: arguments.out.map(|path| Output::new(path).sparing(&arguments.problem)),
     };
-    let cancel = cancel_on_signal();
     let prepared = match request.clone().prepare_in(link) {
         Err(error @ Error::BelowBound { .. }) => return impossible(&request, &error, as_json),
         other => other?,
     };
+    let cancel = cancel_on_signal();
     if is_follower {
         return prepared.run(&cancel, |_| {})?.failure.map_or(Ok(Exit::Done), Err);
     }

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::console::{self, Exit};
 use super::input::InputArguments;
-use crate::{Error, Reading, Verdict};
+use crate::{Error, Output, Reading, Verdict};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -47,8 +47,11 @@ fn check(
     arguments: &Arguments,
     as_json: bool,
 ) -> Result<Exit, Error> {
-    let schemes = match arguments.out {
-        Some(_) => vec![crate::load(path, reading)?],
+    let schemes = match &arguments.out {
+        Some(out) => {
+            Output::new(out).sparing(path).check()?;
+            vec![crate::load(path, reading)?]
+        }
         None => crate::load_all(path, reading)?,
     };
     let mut exit = Exit::Done;
