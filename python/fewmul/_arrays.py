@@ -65,9 +65,10 @@ def _exact(value: Any, simplify: bool) -> Exact:
 @lru_cache(maxsize=1024, typed=True)
 def _simplest(value: Any) -> Exact:
     """The simplest fraction that rounds to `value` in its own precision, so that 0.1 is a tenth."""
+    one = type(value)(1)  # With a plain 1, NumPy 1 would widen the type.
     below, own, above = (
         Fraction(*np.nextafter(value, towards).as_integer_ratio())
-        for towards in (value - 1, value, value + 1)
+        for towards in (value - one, value, value + one)
     )
     return simplest_between((below + own) / 2, (own + above) / 2)
 
