@@ -179,7 +179,7 @@ pub fn start(method: Method, preset: Option<&str>, task: &Task) -> Result<BoxedS
     let simpler = match method {
         _ if !task.starts.is_empty() => None,
         Method::Auto => equivalent::simplest(&task.problem, task.ring),
-        _ => equivalent::reduce(&task.problem, task.ring),
+        _ => equivalent::simplified(&task.problem, task.ring),
     };
     match simpler {
         Some(simpler) => stand_in::start(task, simpler, entry.start),

@@ -16,12 +16,14 @@
 mod matching;
 mod recognise;
 mod reduce;
+mod untangle;
 
 use std::ops::Mul;
 
 pub use recognise::recognise;
-pub use reduce::reduce;
 
+use self::reduce::reduce;
+use self::untangle::untangle;
 use crate::{Form, Problem, Rational, Ring, Scalar, Scheme};
 
 /// A problem that stands in for another, the original.
@@ -34,10 +36,33 @@ pub struct Equivalent {
     images: [Vec<Form>; 3],
 }
 
-/// [`reduce`] and then [`recognise`], as far as each applies. `None` if neither does.
+/// A user's map without its dependent entries and with small coefficients. `None` if it is so.
+pub fn simplified(problem: &Problem, ring: Ring) -> Option<Equivalent> {
+    chain(problem, |problem| reduce(problem, ring), |problem| untangle(problem, ring))
+}
+
+/// The same, but as the built-in problem that it equals, if there is one.
 pub fn simplest(problem: &Problem, ring: Ring) -> Option<Equivalent> {
-    let Some(reduced) = reduce(problem, ring) else { return recognise(problem) };
-    Some(recognise(&reduced.problem).map(|known| reduced.then(known)).unwrap_or(reduced))
+    // A modulus is only recognised in its own basis, where its coefficients may well be large.
+    let untangled = |problem: &Problem| {
+        let untangled = untangle(problem, ring)?;
+        chain(problem, |_| Some(untangled), recognise)
+    };
+    chain(
+        problem,
+        |problem| reduce(problem, ring),
+        |problem| recognise(problem).or_else(|| untangled(problem)),
+    )
+}
+
+/// One step and then another, as far as each applies.
+fn chain(
+    problem: &Problem,
+    first: impl FnOnce(&Problem) -> Option<Equivalent>,
+    second: impl FnOnce(&Problem) -> Option<Equivalent>,
+) -> Option<Equivalent> {
+    let Some(first) = first(problem) else { return second(problem) };
+    Some(second(&first.problem).map(|second| first.then(second)).unwrap_or(first))
 }
 
 impl Equivalent {
@@ -138,6 +163,30 @@ mod tests {
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::with_cases(96) })]
+
+        #[test]
+        fn changes_of_basis_are_undone(
+            name in prop::sample::select(vec!["2x2x2", "2x3x4", "3x3x3", "poly:4", "quaternion"]),
+            shears in prop::collection::vec((0..3usize, 0..99usize, 1..99usize, any::<bool>()), 40),
+        ) {
+            let original: Problem = name.parse().unwrap();
+            let (dims, mut problem) = (original.dims(), original.clone());
+            for (mode, from, step, is_negative) in shears {
+                let (from, to) = (from % dims[mode], (from + 1 + step % (dims[mode] - 1)) % dims[mode]);
+                let added = problem.terms().iter().filter(|term| term.index[mode] == from).map(|term| {
+                    let mut moved = term.clone();
+                    moved.index[mode] = to;
+                    moved.coefficient *= Rational::from(1 - 2 * i8::from(is_negative));
+                    moved
+                });
+                let terms = problem.terms().iter().cloned().chain(added).collect();
+                problem = Problem::custom(Problem::numbered_names(dims), terms).unwrap();
+            }
+            let simpler = simplest(&problem, Ring::Z).unwrap();
+            prop_assert!(carries_back(&problem, Ring::Z, &simpler));
+            // The others have bases that are not their best and that no single step improves.
+            prop_assert!(original.matrix_shape().is_none() || simpler.problem().matrix_shape().is_some());
+        }
 
         #[test]
         fn shuffled_and_swapped_problems_are_recognised(
