@@ -4,8 +4,12 @@ use std::num::NonZeroUsize;
 
 use crate::{Costs, Error, Extras, Freedom, Language, Operand, Optimization, Proven};
 
-/// The steps that a scheme gets on its way to code, in all and for each product.
-const BRIEF_STEPS: (u64, u64) = (400_000, 5000);
+/// The steps that a scheme gets on its way to code, for each product.
+const STEPS_PER_PRODUCT: u64 = 5000;
+/// The most steps times products, since a step takes time in proportion to the rank.
+const BRIEF_WORK: u64 = 32_000_000;
+/// Past this rank a scheme gets its first program alone, since each further step may be a new start.
+const WALKED_RANK: u64 = 1000;
 
 /// The source code of the scheme, which is minimised briefly if it has no program.
 pub fn emit(scheme: Proven, language: Language, extras: Extras) -> Result<String, Error> {
@@ -29,7 +33,12 @@ pub fn repriced(
 
 /// The result is the same on every run. The scheme moves only to exploit a fixed operand.
 fn briefly(request: Optimization) -> Result<Proven, Error> {
-    let steps = Some(BRIEF_STEPS.0.min(BRIEF_STEPS.1 * request.scheme.rank() as u64));
+    let rank = request.scheme.rank().max(1) as u64;
+    let steps = Some(if rank > WALKED_RANK {
+        1
+    } else {
+        (STEPS_PER_PRODUCT * rank).min(BRIEF_WORK / rank)
+    });
     let freedom =
         if request.aim.costs.fixed.is_some() { Freedom::Scheme } else { Freedom::Program };
     let (seed, threads) = (Some(0), Some(NonZeroUsize::MIN));

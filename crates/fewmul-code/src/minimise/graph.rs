@@ -112,7 +112,8 @@ impl Graph {
         constants: &Constants,
         rng: &mut Rng,
     ) -> Option<(Self, Vec<Value>)> {
-        let size = Some(linear.inputs + linear.steps.len()).filter(|&size| size < VALUE_LIMIT)?;
+        let size = linear.inputs + linear.additions() + linear.scalings();
+        (size < VALUE_LIMIT).then_some(())?;
         let mut graph = Self {
             arithmetic,
             sources: Vec::new(),

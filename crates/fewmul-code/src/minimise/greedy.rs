@@ -1,5 +1,6 @@
 //! Greedy elimination of common pairs: quick at any size, but blind to cancellation.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BinaryHeap, HashMap};
 
 use dashu_base::Gcd;
@@ -8,6 +9,7 @@ use fewmul_core::{Form, Rational};
 use fewmul_driver::{Executor, Rng};
 use itertools::Itertools;
 use rand::RngExt;
+use rustc_hash::FxHashMap;
 
 /// The most pairs that are counted. Rows past it are summed as they stand.
 const PAIR_LIMIT: usize = 1 << 22;
@@ -28,8 +30,11 @@ fn pair(x: Term, y: Term) -> (Pair, i64) {
 
 /// The rows in which each pair stands, and a queue of the pairs that stand in several.
 struct Census<'a> {
-    rows: HashMap<Pair, Vec<u32>>,
-    queue: BinaryHeap<(usize, u32, Pair)>,
+    rows: FxHashMap<Pair, Vec<u32>>,
+    /// By count, then by the first count, which keeps to a nested structure, and then at random.
+    queue: BinaryHeap<(usize, (usize, u32), Pair)>,
+    /// Pairs that join the queue once all their rows are counted. No count rises after that.
+    fresh: Vec<Pair>,
     rng: &'a mut Rng,
     effort: u64,
 }
@@ -39,27 +44,40 @@ impl Census<'_> {
         self.effort += PAIR_EFFORT;
         let rows = self.rows.entry(pair).or_default();
         rows.push(row);
-        if rows.len() > 1 {
-            self.queue.push((rows.len(), self.rng.random(), pair));
+        if rows.len() == 2 {
+            self.fresh.push(pair);
         }
     }
 
     fn forget(&mut self, pair: Pair, row: u32) {
         self.effort += PAIR_EFFORT;
-        self.rows.entry(pair).and_modify(|rows| rows.retain(|&other| other != row));
+        if let Entry::Occupied(mut rows) = self.rows.entry(pair) {
+            rows.get_mut().retain(|&other| other != row);
+            if rows.get().is_empty() {
+                rows.remove();
+            }
+        }
     }
 
     /// Takes out one of the commonest pairs, if any is common.
     fn commonest(&mut self) -> Option<(Pair, Vec<u32>)> {
+        let count = |pair: &Pair| self.rows.get(pair).map_or(0, Vec::len);
+        let entry = |pair| (count(&pair), (count(&pair), self.rng.random()), pair);
+        self.queue.extend(self.fresh.drain(..).map(entry));
         loop {
             let (queued, tie, pair) = self.queue.pop()?;
             match self.rows.get(&pair).map_or(0, Vec::len) {
+                ..2 => {}
                 count if count == queued => return self.rows.remove_entry(&pair),
-                count if count > 1 => self.queue.push((count, tie, pair)),
-                _ => {}
+                count => self.queue.push((count, tie, pair)),
             }
         }
     }
+}
+
+/// About the number of pairs that [`eliminate`] would count.
+pub fn pairs(forms: &[Form]) -> usize {
+    forms.iter().map(|form| form.len().pow(2) / 2).sum()
 }
 
 /// A program for `forms` over `inputs` variables, and the effort that it took. Ties are broken
@@ -73,7 +91,13 @@ pub fn eliminate(
     let distinct = forms.iter().map(|form| form.scaled(&(Rational::ONE / form.content())));
     let distinct = distinct.collect_vec();
     let primitives = distinct.iter().unique().collect_vec();
-    let mut census = Census { rows: HashMap::new(), queue: BinaryHeap::new(), rng, effort: 0 };
+    let mut census = Census {
+        rows: FxHashMap::default(),
+        queue: BinaryHeap::new(),
+        fresh: Vec::new(),
+        rng,
+        effort: 0,
+    };
     let mut room = PAIR_LIMIT;
     let mut rows: Vec<Option<Vec<Term>>> = Vec::new();
     for (row, form) in (0..).zip(&primitives) {

@@ -87,8 +87,15 @@ impl Cheapest {
 impl Goal<Program> for Cheapest {
     fn offer(&mut self, mut program: Program) -> bool {
         let Plan { start, costs, freedom, .. } = &self.plan;
+        let held = crate::program_of(&self.best);
+        // Proving a large program takes longer than finding it.
+        let is_dearer = |(side, held)| costs.of_side(side) > costs.of_side(held);
+        if program.rank() >= held.rank()
+            && program.sides().into_iter().zip(held.sides()).all(is_dearer)
+        {
+            return false;
+        }
         let proven = if *freedom == Freedom::Program {
-            let held = crate::program_of(&self.best);
             let offered = [&mut program.a, &mut program.b, &mut program.c];
             for (side, held) in offered.into_iter().zip(held.sides()) {
                 if costs.of_side(held) <= costs.of_side(side) {

@@ -17,6 +17,8 @@ use super::{Freedom, Plan, drift, greedy};
 const OWN_PROGRAM_PERIOD: usize = 4;
 /// The temperature, in additions, at which the scheme of a dearer walk becomes the anchor.
 const ANCHOR_TEMPERATURE: f64 = 0.8;
+/// A matrix and its transpose are both tried up to this many pairs, and else the one with fewer.
+const FEW_PAIRS: usize = 30_000;
 /// Effort to handle one product in exact arithmetic, at a start.
 const PRODUCT_EFFORT: u64 = 15_000;
 
@@ -75,12 +77,20 @@ impl Walker {
         [0, 1, 2].map(|mode| {
             let rows = scheme.factor(mode).cloned().collect_vec();
             let columns = Form::transpose(&rows, dims[mode]);
-            let forward = greedy::eliminate(dims[mode], &rows, rng, executor);
-            let backward = greedy::eliminate(rows.len(), &columns, rng, executor);
-            work.effort += forward.1 + backward.1;
-            let (forward, backward) = (lower(&forward.0), lower(&backward.0.transposed()));
-            let is_cheaper = plan.costs.of_side(&backward) < plan.costs.of_side(&forward);
-            if is_cheaper { backward } else { forward }
+            let pairs = [&rows, &columns].map(|forms| greedy::pairs(forms));
+            let affordable = FEW_PAIRS.max(pairs[0].min(pairs[1]));
+            let mut eliminate = |inputs: usize, forms: &[Form]| {
+                let (program, effort) = greedy::eliminate(inputs, forms, rng, executor);
+                work.effort += effort;
+                program
+            };
+            let forward = (pairs[0] <= affordable).then(|| eliminate(dims[mode], &rows));
+            let backward =
+                (pairs[1] <= affordable).then(|| eliminate(rows.len(), &columns).transposed());
+            let programs = forward.iter().chain(&backward).map(lower);
+            let cost = |side: &Linear| plan.costs.of_side(side);
+            let cheapest = programs.reduce(|x, y| if cost(&y) < cost(&x) { y } else { x });
+            cheapest.expect("one of the two is affordable")
         })
     }
 

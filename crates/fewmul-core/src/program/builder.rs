@@ -78,16 +78,28 @@ impl Builder {
 
     /// A weighted sum, with one scaling for each size of weight.
     pub fn combine(&mut self, terms: impl IntoIterator<Item = (Signed, Rational)>) -> Signed {
-        let mut groups = BTreeMap::new();
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
         for (value, weight) in terms {
             let value = value.negated_if(weight.sign() == Sign::Negative);
-            let group = groups.entry(weight.abs()).or_insert(Signed::ZERO);
-            *group = self.add(*group, value);
+            groups.entry(weight.abs()).or_default().push(value);
         }
-        groups.into_iter().fold(Signed::ZERO, |sum, (size, group)| {
-            let scaled = self.scale(group, &size);
-            self.add(sum, scaled)
-        })
+        let scaled = |(size, group): (Rational, Vec<Signed>)| {
+            let sum = self.sum(&group);
+            self.scale(sum, &size)
+        };
+        let groups: Vec<_> = groups.into_iter().map(scaled).collect();
+        self.sum(&groups)
+    }
+
+    /// A long sum is halved, since checking a chain takes time in the square of its length.
+    fn sum(&mut self, values: &[Signed]) -> Signed {
+        const LONGEST_CHAIN: usize = 8;
+        if values.len() <= LONGEST_CHAIN {
+            return values.iter().fold(Signed::ZERO, |sum, &value| self.add(sum, value));
+        }
+        let (left, right) = values.split_at(values.len() / 2);
+        let (left, right) = (self.sum(left), self.sum(right));
+        self.add(left, right)
     }
 
     /// The program with these outputs, less the steps that they do not need.
