@@ -27,6 +27,8 @@ const WIDEST_GAP: f64 = 2.0;
 const PATIENCE_GROWTH: f64 = 0.33;
 /// The claim of the walk among squares, which is the strongest wherever it applies.
 const SQUARES_PRIOR: f64 = 8.0;
+/// The claim of the rotation of a truncated or cyclic product, which overtakes it at about 10 terms.
+const ROTATION_PRIOR: f64 = 6.0;
 /// Walks under the mirror as well are quick to reach what little they can: they get a head start,
 /// and a smaller claim after it.
 const MIRROR_HEAD_START: f64 = 40.0;
@@ -71,6 +73,9 @@ impl Site {
         if let Ok(&side) = problem.matrix_shape().iter().flatten().all_equal_value() {
             routes.extend(symmetric(Symmetry::of_square_matrices(side), goal));
         }
+        // Over GF(3), walks under this rotation end higher than those without it.
+        let rotation = Symmetry::of_polynomials(&schoolbook, dims).filter(|_| field == Field::Two);
+        routes.extend(rotation.map(|found| Route::new(Recipe::Symmetric(found), ROTATION_PRIOR)));
         let alone = routes.is_empty();
         routes.push(Route::new(Recipe::Schoolbook, if alone { 1.0 } else { SCHOOLBOOK_PRIOR }));
         routes.push(Route::new(Recipe::Pool, POOL_PRIOR));

@@ -10,7 +10,7 @@ use crate::packed::{Field, Packed, Vector, Word};
 /// A group of order 1, 2, 3 or 6 that acts on products.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Group {
-    /// Rotates the three factors, which are square matrices with the third one transposed.
+    /// Rotates the three factors, with the third one transposed or reversed.
     pub rotates: bool,
     /// Reverses the entries of every factor.
     pub mirrors: bool,
@@ -37,6 +37,8 @@ impl Group {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Symmetry {
     pub group: Group,
+    /// Whether the third factor rotates with its entries reversed, and not transposed.
+    reverses: bool,
     fixed: Packed,
 }
 
@@ -48,10 +50,22 @@ impl Symmetry {
             let unit = |index: usize| Vector::unit(index * side + index);
             let diagonal = |part: Vec<usize>| part.into_iter().map(unit).reduce(Word::add);
             let fixed = parts.into_iter().filter_map(diagonal).map(|part| [part; 3]).collect();
-            Self { group: Group { rotates: true, mirrors }, fixed }
+            Self { group: Group { rotates: true, mirrors }, reverses: false, fixed }
         };
         let mirrored = mirrored_partitions(side).into_iter().map(|parts| symmetry(true, parts));
         mirrored.chain(partitions(side).into_iter().map(|parts| symmetry(false, parts))).collect()
+    }
+
+    /// The rotation of a truncated or cyclic product over GF(2), whose terms `a[i] b[j] c[n - 1 - k]`
+    /// depend on `i + j + k` alone. It fixes those with `i = j = k`. `None` for other problems.
+    pub fn of_polynomials(schoolbook: &Packed, dims: [usize; 3]) -> Option<Self> {
+        dims.iter().all_equal().then_some(())?;
+        let group = Group { rotates: true, mirrors: false };
+        let bare = Self { group, reverses: true, fixed: Vec::new() };
+        let terms = bare.terms(Field::Two, schoolbook, dims);
+        terms.keys().all(|&[u, v, w]| terms.contains_key(&[v, w, u])).then_some(())?;
+        let fixed = terms.into_keys().filter(|term| term.iter().all_equal()).collect();
+        Some(Self { fixed, ..bare })
     }
 
     /// The rank of a scheme with this many orbits.
@@ -67,6 +81,18 @@ impl Symmetry {
     /// One product for each orbit of the terms that the fixed products leave of `schoolbook`,
     /// which must have the symmetry.
     pub fn orbits(&self, field: Field, schoolbook: &Packed, dims: [usize; 3]) -> Packed {
+        let leads = |term: &[Vector; 3]| self.group.orbit(*term, dims).all(|image| *term <= image);
+        let terms = self.terms(field, schoolbook, dims).into_iter().filter(|(term, _)| leads(term));
+        terms.map(|([u, v, w], sign)| [u, v, field.add(Vector::default(), sign, w)]).collect()
+    }
+
+    /// The coefficient of each term that the fixed products leave, in the layout that rotates.
+    fn terms(
+        &self,
+        field: Field,
+        schoolbook: &Packed,
+        dims: [usize; 3],
+    ) -> BTreeMap<[Vector; 3], i8> {
         let mut terms = BTreeMap::new();
         let wanted = schoolbook.iter().map(|&product| (1, self.transposed(product, dims)));
         for (sign, [u, v, w]) in wanted.chain(self.fixed.iter().map(|&product| (-1, product))) {
@@ -74,10 +100,8 @@ impl Symmetry {
                 *terms.entry([i, j, k].map(Vector::unit)).or_insert(0) += sign * x * y * z;
             }
         }
-        let leads = |term: &[Vector; 3]| self.group.orbit(*term, dims).all(|image| *term <= image);
-        let terms = terms.into_iter().filter(|(term, _)| leads(term));
-        let scaled = terms.map(|([u, v, w], sign)| [u, v, field.add(Vector::default(), sign, w)]);
-        scaled.filter(|[_, _, w]| !w.is_zero()).collect()
+        terms.retain(|_, sign| *sign % field as i8 != 0);
+        terms
     }
 
     /// The next smaller symmetry, and the same scheme as its orbits. `None` if there is none left.
@@ -86,7 +110,7 @@ impl Symmetry {
             let mirror = Group { rotates: false, mirrors: true };
             let halves = orbits.iter().flat_map(|&product| mirror.orbit(product, dims));
             let group = Group { mirrors: false, ..self.group };
-            return Some((Self { group, fixed: self.fixed.clone() }, halves.collect()));
+            return Some((Self { group, ..self.clone() }, halves.collect()));
         }
         self.group.rotates.then(|| (Self::default(), self.expand(orbits, dims)))
     }
@@ -101,7 +125,11 @@ impl Symmetry {
     fn transposed(&self, [u, v, w]: [Vector; 3], dims: [usize; 3]) -> [Vector; 3] {
         let side = dims[2].isqrt();
         let place = |index| Some(index % side * side + index / side);
-        [u, v, if self.group.rotates { w.moved(place) } else { w }]
+        match (self.group.rotates, self.reverses) {
+            (true, true) => [u, v, w.reversed(dims[2])],
+            (true, false) => [u, v, w.moved(place)],
+            (false, _) => [u, v, w],
+        }
     }
 }
 

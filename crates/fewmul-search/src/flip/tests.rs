@@ -98,6 +98,20 @@ proptest! {
     }
 
     #[test]
+    fn truncated_and_cyclic_products_rotate(len in 3..9usize, tail in 0..3usize, seed: u64) {
+        let problem: Problem = format!("mod:x^{len}{}", ["", "-1", "+x+1"][tail]).parse().unwrap();
+        let (start, dims) = (schoolbook(&problem, Field::Two), problem.dims());
+        let symmetry = Symmetry::of_polynomials(&start, dims);
+        prop_assert_eq!(symmetry.is_some(), tail < 2);
+        if let Some(symmetry) = symmetry {
+            let orbits = symmetry.orbits(Field::Two, &start, dims);
+            walk(rules(&problem, Field::Two, symmetry.group), orbits, &mut Seed(seed).rng(), |walk| {
+                assert!(is_exact(&problem, Field::Two, &symmetry.expand(&walk.current, dims)));
+            });
+        }
+    }
+
+    #[test]
     fn squares_compute_a_commutative_problem(field in fields(), len in 2..6usize, seed: u64) {
         let rng = &mut Seed(seed).rng();
         let upper = iproduct!(0..len, 0..len, 0..3).filter(|(i, j, _)| i <= j);
