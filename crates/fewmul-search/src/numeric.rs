@@ -16,10 +16,11 @@ struct Restarts;
 
 impl Breeder for Restarts {
     type Settings = ();
+    type Plan = ();
     type Migrants = ();
     const NAME: &str = "numeric";
 
-    fn spawn(&mut self, site: &Site<()>, rng: &mut Rng) -> Factors {
-        site.random(rng)
+    fn spawn(&mut self, site: &Site<()>, rng: &mut Rng) -> (Factors, ()) {
+        (site.random(rng), ())
     }
 }

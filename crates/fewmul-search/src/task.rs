@@ -17,7 +17,7 @@ pub struct Task {
     pub ring: Ring,
     /// The most products allowed, or `None` for as few as possible.
     pub rank: Option<usize>,
-    /// Schemes for the problem to continue from, in any ring. Only the flip method reads them.
+    /// Schemes for the problem to continue from, in any ring. Flip and genetic read them.
     pub starts: Vec<Proven>,
     /// The root of all random streams.
     pub seed: Seed,

@@ -151,8 +151,12 @@ impl Request {
         if self.starts.iter().any(|start| !start.problem().is_same_map(&problem)) {
             return Err(Error::Request(format!("the scheme to start from is not for {problem}")));
         }
-        if !self.starts.is_empty() && !matches!(self.method, Method::Auto | Method::Flip) {
-            return Err(Error::Request("only flip and auto start from a scheme".into()));
+        if !self.starts.is_empty()
+            && (matches!(self.method, Method::Network | Method::Numeric) || self.preset.is_some())
+        {
+            return Err(Error::Request(
+                "only auto, flip and genetic start from a scheme, and without a preset".into(),
+            ));
         }
         if ring == Ring::R && self.aim().is_some() {
             return Err(Error::Request(

@@ -11,6 +11,17 @@ const ENTRY_FEE: f64 = 300_000.0;
 /// The share of its debt that an arm keeps when it lowers a rank.
 const DEBT_KEPT: f64 = 0.5;
 
+/// Where a scheme to improve came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Basis {
+    /// The best construction.
+    Construction,
+    /// The narrower problem's scheme, padded.
+    Extension,
+    /// The lowest rank that a search has reached.
+    Search,
+}
+
 /// What an arm is to do.
 #[derive(Serialize, Deserialize)]
 pub struct Orders {
@@ -19,8 +30,8 @@ pub struct Orders {
     pub method: Method,
     /// The rank to search at, chosen when the arm's turn comes.
     pub rank: Option<usize>,
-    /// A construction to improve.
-    pub start: Option<Scheme>,
+    /// A scheme to improve, and what kind it is.
+    pub start: Option<(Basis, Scheme)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -48,6 +59,12 @@ impl Arm {
         self.spent *= DEBT_KEPT;
     }
 
+    /// Lets the arm start again after this much effort for each unit of its weight.
+    pub fn rest(&mut self, effort: f64) {
+        self.spent += effort * self.weight;
+        self.reset();
+    }
+
     /// Drops the search, so that the next turn starts one at a new rank.
     pub fn reset(&mut self) {
         (self.orders.rank, self.search, self.seed) = (None, None, self.seed.child(0));
@@ -71,15 +88,19 @@ impl Arm {
 
     pub fn round(&mut self, executor: &Executor, effort: u64) -> Report<Find> {
         let Orders { subject, method, rank, start } = &self.orders;
-        let executor =
-            &executor.within(format_args!("{subject} {method} {rank:?} {}", start.is_some()));
+        let basis = start.as_ref().map(|(basis, _)| *basis);
+        let executor = &executor.within(format_args!("{subject} {method} {rank:?} {basis:?}"));
         let mut report =
             self.search.as_mut().map(|search| search.round(executor, effort)).unwrap_or_default();
         self.spent += report.work.effort as f64;
-        if self.orders.start.is_some() {
-            report.finds.iter_mut().for_each(|find| {
-                find.origin = find.origin.replace("the given scheme", "a construction")
-            });
+        let name = match basis {
+            Some(Basis::Construction) => "a construction",
+            Some(Basis::Extension) => "an extension",
+            Some(Basis::Search) => "an earlier scheme",
+            None => return report,
+        };
+        for find in &mut report.finds {
+            find.origin = find.origin.replace("the given scheme", name);
         }
         report
     }

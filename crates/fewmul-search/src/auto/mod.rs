@@ -2,19 +2,19 @@
 //! problem and for the parts of a better construction.
 
 mod arm;
+mod weights;
 
-use fewmul_core::{Problem, Ring, Solution, limits};
-use fewmul_driver::{Executor, Report, Search, Snapshot, SnapshotError};
+use std::iter::successors;
+
+use fewmul_core::{Problem, Ring, Scheme, Solution, limits};
+use fewmul_driver::settings::Overrides;
+use fewmul_driver::{Executor, Report, Search, Seed, Snapshot, SnapshotError};
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use self::arm::{Arm, Orders};
+use self::arm::{Arm, Basis, Orders};
 use crate::construct::{self, Library};
 use crate::{BoxedSearch, Find, Method, Task, TaskError, textbook};
-
-/// Up to this many schoolbook products, a direct search usually beats what parts can give.
-const DIRECT_PRODUCTS: usize = 216;
-/// Restarts and networks rarely beat the genetic method, so they get this share of its weight.
-const OUTSIDER_SHARE: f64 = 1.0 / 32.0;
 
 pub fn start(task: &Task) -> Result<BoxedSearch, TaskError> {
     if task.problem.schoolbook_rank() > limits::RANK {
@@ -22,7 +22,13 @@ pub fn start(task: &Task) -> Result<BoxedSearch, TaskError> {
         return Err(TaskError::Unsupported(reason));
     }
     let (subjects, on_device) = (Vec::new(), methods_on_device(task)?);
-    Ok(Box::new(Auto { task: task.clone(), subjects, on_device, state: State::default() }))
+    Ok(Box::new(Auto {
+        task: task.clone(),
+        subjects,
+        chain: 0,
+        on_device,
+        state: State::default(),
+    }))
 }
 
 /// Those of the main methods that fit the task's device. A device that takes none is an error.
@@ -40,8 +46,10 @@ fn methods_on_device(task: &Task) -> Result<Vec<Method>, TaskError> {
 
 struct Auto {
     task: Task,
-    /// The problem and then its parts, each with the rank at which it is done.
+    /// The problem, ever narrower ones, and then its parts, each with the rank at which it is done.
     subjects: Vec<(Problem, usize)>,
+    /// How many of those come before the parts.
+    chain: usize,
     /// The methods that search for the problem itself on the device.
     on_device: Vec<Method>,
     state: State,
@@ -57,22 +65,6 @@ struct State {
     arms_made: usize,
 }
 
-/// How well the genetic method suits a problem, against 1 for flips.
-fn genetic_weight(problem: &Problem, ring: Ring) -> f64 {
-    let is_walkable = matches!(ring, Ring::GF2 | Ring::GF3);
-    match (problem.matrix_shape(), problem.schoolbook_rank()) {
-        _ if ring == Ring::R => 8.0,
-        (Some(_), ..=60) if is_walkable => 0.3,
-        (Some(_), ..=60) => 1.0,
-        (Some(_), ..=100) if !is_walkable => 0.25,
-        (Some(_), _) => 0.03,
-        // Real solutions of these mostly need fractions, and walks are best where none are wanted.
-        (None, _) if is_walkable => 0.03,
-        (None, _) if ring == Ring::Z => 0.25,
-        (None, _) => 1.0,
-    }
-}
-
 impl Auto {
     fn choose_subjects(&mut self) {
         let Task { problem, ring, .. } = &self.task;
@@ -81,8 +73,13 @@ impl Auto {
             let goal = Task { problem: problem.clone(), rank: None, ..self.task.clone() }.goal();
             (problem, goal)
         };
-        let parts = construct::parts(problem, *ring, goal).into_iter().map(part);
-        self.subjects = [(problem.clone(), goal)].into_iter().chain(parts).collect();
+        let chain = successors(Some(problem.clone()), |wider| construct::narrower(wider, *ring))
+            .collect_vec();
+        let mut parts = construct::parts(problem, *ring, goal);
+        parts.retain(|part| !chain.contains(part));
+        self.chain = chain.len();
+        let others = chain.into_iter().skip(1).chain(parts).map(part);
+        self.subjects = [(problem.clone(), goal)].into_iter().chain(others).collect();
     }
 
     fn open(&mut self, report: &mut Report<Find>) {
@@ -91,14 +88,14 @@ impl Auto {
             self.subjects.iter().map(|(problem, _)| problem.schoolbook_rank()).collect();
         self.state.ranks[0] = usize::MAX;
         for (subject, (problem, _)) in self.subjects.clone().iter().enumerate() {
-            let share = if subject == 0 {
-                1.0
+            let share = if subject < self.chain {
+                weights::direct(problem, self.task.ring)
             } else {
-                self.construction_weight() / (self.subjects.len() - 1) as f64
+                weights::parts(&self.task.problem) / (self.subjects.len() - self.chain) as f64
             };
-            let genetic = genetic_weight(problem, self.task.ring);
-            let outsiders =
-                [Method::Numeric, Method::Network].map(|method| (method, genetic * OUTSIDER_SHARE));
+            let genetic = weights::genetic(problem, self.task.ring);
+            let outsiders = [Method::Numeric, Method::Network]
+                .map(|method| (method, genetic * weights::OUTSIDERS));
             let methods = [(Method::Flip, 1.0), (Method::Genetic, genetic)].into_iter();
             for (method, weight) in methods.chain(outsiders.into_iter().filter(|_| subject == 0)) {
                 self.add_arm(Orders { subject, method, rank: None, start: None }, weight * share);
@@ -107,13 +104,63 @@ impl Auto {
         self.construct(report);
     }
 
-    /// The weight of all the parts together, and of improving a construction, against 1 for flips.
-    fn construction_weight(&self) -> f64 {
-        match (self.task.problem.matrix_shape(), self.task.problem.schoolbook_rank()) {
-            (Some(_), ..=DIRECT_PRODUCTS) => 0.15,
-            (None, ..=DIRECT_PRODUCTS) => 0.5,
-            _ => 3.0,
+    /// Lets a method continue from a scheme, in place of its last one of this basis.
+    fn continue_from(
+        &mut self,
+        subject: usize,
+        start: (Basis, Scheme),
+        method: Method,
+        weight: f64,
+    ) {
+        let is_outdated = |arm: &&mut Arm| {
+            let basis = arm.orders.start.as_ref().map(|old| old.0);
+            (arm.orders.subject, arm.orders.method, basis) == (subject, method, Some(start.0))
+        };
+        match self.state.arms.iter_mut().find(is_outdated) {
+            Some(arm) => {
+                arm.reset();
+                arm.orders.start = Some(start);
+            }
+            None => {
+                self.add_arm(Orders { subject, method, rank: None, start: Some(start) }, weight)
+            }
         }
+    }
+
+    /// Acts on the progress of the arm with this seed.
+    fn credit(&mut self, subject: usize, method: Method, seed: Seed) {
+        let supplies = self.is_supplier(subject) && self.is_done(subject);
+        let finder = self.state.arms.iter_mut().filter(|arm| arm.seed == seed);
+        if supplies {
+            let effort = weights::rest(&self.subjects[subject].0, self.task.ring);
+            finder.for_each(|arm| arm.rest(effort));
+            self.extend(subject, method);
+        } else {
+            finder.for_each(Arm::reward);
+        }
+    }
+
+    /// Passes a solved subject's new scheme on to the next wider one. Flips after an extension keep
+    /// finding one family of schemes, which the genetic method extends further and they do not.
+    fn extend(&mut self, narrower: usize, finder: Method) {
+        let wider = narrower - 1;
+        let Some(scheme) = construct::extended(&self.subjects[wider].0, &self.state.library) else {
+            return;
+        };
+        let start = (Basis::Extension, scheme);
+        if finder != Method::Flip || narrower + 1 == self.chain {
+            self.continue_from(wider, start.clone(), Method::Flip, weights::FLIP_EXTENSION);
+        }
+        self.continue_from(wider, start, Method::Genetic, weights::GENETIC_EXTENSION);
+    }
+
+    /// Whether a subject is searched on after it is done, for the sake of a wider one.
+    fn is_supplier(&self, subject: usize) -> bool {
+        (1..self.chain).contains(&subject) && !self.is_done(0)
+    }
+
+    fn is_done(&self, subject: usize) -> bool {
+        self.state.ranks[subject] <= self.subjects[subject].1
     }
 
     fn add_arm(&mut self, orders: Orders, weight: f64) {
@@ -138,11 +185,8 @@ impl Auto {
             report.finds.push(Find::new(Solution::Exact(proven), built.origin));
         }
         if is_new_ground {
-            self.state.arms.retain(|arm| arm.orders.start.is_none());
-            self.add_arm(
-                Orders { subject: 0, method: Method::Flip, rank: None, start: Some(built.scheme) },
-                self.construction_weight().min(1.0),
-            );
+            let weight = weights::parts(problem).min(1.0);
+            self.continue_from(0, (Basis::Construction, built.scheme), Method::Flip, weight);
         }
     }
 
@@ -150,13 +194,19 @@ impl Auto {
     fn task(&self, orders: &Orders) -> Task {
         let (problem, ring) = (self.subjects[orders.subject].0.clone(), self.task.ring);
         let starts = match &orders.start {
-            Some(scheme) => textbook::prove(&problem, ring, scheme).into_iter().collect(),
+            Some((_, scheme)) => textbook::prove(&problem, ring, scheme).into_iter().collect(),
             None if orders.subject == 0 => self.task.starts.clone(),
             None => Vec::new(),
         };
         let is_on_device = orders.subject == 0 && self.on_device.contains(&orders.method);
         let device = self.task.device.clone().filter(|_| is_on_device);
-        Task { problem, rank: orders.rank, starts, device, ..self.task.clone() }
+        // The flip method's own extensions would only repeat the work of the narrower subjects.
+        let is_plain = matches!(
+            orders,
+            Orders { method: Method::Flip, start: Some((Basis::Extension, _)), .. }
+        );
+        let overrides = Overrides::parse(is_plain.then_some("plain=true")).unwrap_or_default();
+        Task { problem, rank: orders.rank, starts, device, overrides, ..self.task.clone() }
     }
 
     /// The rank for an arm to search at. Flips go down by themselves; the others aim at the goal
@@ -172,7 +222,7 @@ impl Auto {
         }
     }
 
-    /// Takes in an arm's finds, and says whether they lowered its subject's rank.
+    /// Takes in an arm's finds, and says whether they lowered its subject's rank or renewed its scheme.
     fn collect(&mut self, subject: usize, report: &mut Report<Find>) -> bool {
         let ring = self.task.ring;
         let counts = |find: &&Find| {
@@ -185,7 +235,9 @@ impl Auto {
             .filter(counts)
             .map(|find| &find.solution)
             .min_by_key(|found| found.rank());
-        let lowest = lowest.filter(|lowest| lowest.rank() < self.state.ranks[subject]).cloned();
+        let is_renewed = self.is_supplier(subject) && self.is_done(subject);
+        let bar = self.state.ranks[subject].saturating_add(is_renewed.into());
+        let lowest = lowest.filter(|lowest| lowest.rank() < bar).cloned();
         if subject > 0 {
             report.finds.clear();
         } else if ring == Ring::R
@@ -195,20 +247,33 @@ impl Auto {
         }
         let Some(lowest) = lowest else { return false };
         self.state.ranks[subject] = lowest.rank();
-        if let (1.., Solution::Exact(proven)) = (subject, lowest) {
+        let Solution::Exact(proven) = lowest else { return true };
+        if subject > 0 {
             self.state.library.insert(proven.problem().to_string(), proven.scheme().clone());
             self.construct(report);
+        } else if let Some(weight) = weights::descent_from_best(proven.problem(), ring) {
+            self.continue_from(
+                0,
+                (Basis::Search, proven.scheme().clone()),
+                Method::Genetic,
+                weight,
+            );
         }
         true
     }
 
     /// Drops the arms whose subject is done, and re-aims those whose rank has been reached.
     fn tidy_arms(&mut self) {
-        let State { arms, ranks, .. } = &mut self.state;
-        arms.retain(|arm| ranks[arm.orders.subject] > self.subjects[arm.orders.subject].1);
-        let passed =
-            |arm: &&mut Arm| arm.orders.rank.is_some_and(|rank| rank >= ranks[arm.orders.subject]);
-        arms.iter_mut().filter(passed).for_each(Arm::reset);
+        let mut arms = std::mem::take(&mut self.state.arms);
+        arms.retain(|arm| {
+            !self.is_done(arm.orders.subject) || self.is_supplier(arm.orders.subject)
+        });
+        for arm in arms.iter_mut().filter(|arm| !self.is_done(arm.orders.subject)) {
+            if arm.orders.rank.is_some_and(|rank| rank >= self.state.ranks[arm.orders.subject]) {
+                arm.reset();
+            }
+        }
+        self.state.arms = arms;
     }
 }
 
@@ -230,16 +295,12 @@ impl Search for Auto {
             // A method that cannot take this subject simply has no arm from now on.
             if arm.engage(|orders| self.task(orders)).is_ok() {
                 report = arm.round(executor, effort);
-                let (subject, number) = (arm.orders.subject, arm.seed);
+                let (subject, method, number) = (arm.orders.subject, arm.orders.method, arm.seed);
                 if !arm.is_exhausted() {
                     self.state.arms.insert(next, arm);
                 }
                 if self.collect(subject, &mut report) {
-                    self.state
-                        .arms
-                        .iter_mut()
-                        .filter(|arm| arm.seed == number)
-                        .for_each(Arm::reward);
+                    self.credit(subject, method, number);
                 }
             }
         }

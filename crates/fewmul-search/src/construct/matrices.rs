@@ -16,6 +16,8 @@ const AXES: [[usize; 2]; 3] = [[0, 1], [1, 2], [0, 2]];
 const TIERS: [usize; 4] = [8, 40, 80, 125];
 /// Up to this volume a direct search does better, unless the parts give the goal itself.
 const DIRECT_VOLUME: usize = 64;
+/// Up to this volume a direct search takes under a second.
+const QUICK_VOLUME: usize = 50;
 /// The longest side of the smaller piece when a shape is cut in two.
 const LONGEST_CUT: usize = 32;
 
@@ -142,6 +144,24 @@ pub fn build(shape: Shape, library: &Library) -> Built {
         plan.scheme(shape, library),
         format!("sums and Kronecker products of {leaves}, found by search"),
     )
+}
+
+/// The shape that is one shorter along the longest side, if a search gains by starting from it.
+/// Square matrices have their symmetries instead.
+pub fn narrower(shape: Shape) -> Option<Shape> {
+    let [n, m, p] = sorted(shape);
+    let narrower = sorted([n, m, p - 1]);
+    let gains = volume(shape) > QUICK_VOLUME && volume(narrower) <= DIRECT_VOLUME;
+    (1 < n && n < p && gains).then_some(narrower)
+}
+
+/// The library's scheme for the narrower shape, padded with schoolbook products.
+pub fn extended(shape: Shape, library: &Library) -> Option<Scheme> {
+    library.get(&name(narrower(shape)?))?;
+    let leaf_rank = |leaf: Shape| library.get(&name(leaf)).map(Scheme::rank);
+    let mut plan = Plan::new(&leaf_rank);
+    plan.steps.insert(sorted(shape), (0, Step::Sum { axis: 2, first: 1 }));
+    Some(plan.scheme(shape, library))
 }
 
 /// The leaves that the best plan would use if each had its best known rank.

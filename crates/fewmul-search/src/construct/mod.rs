@@ -58,6 +58,18 @@ pub fn parts(problem: &Problem, ring: Ring, goal: usize) -> Vec<Problem> {
     builder.improvable.into_iter().filter(|part| part != problem).collect()
 }
 
+/// The problem that is a little smaller, and from whose schemes a search should start. It takes
+/// a ring in which both flips and least squares give exact schemes.
+pub fn narrower(problem: &Problem, ring: Ring) -> Option<Problem> {
+    matches!(ring, Ring::Z | Ring::Q).then_some(())?;
+    Some(known(Kind::Matmul(matrices::narrower(problem.matrix_shape()?)?)))
+}
+
+/// A scheme for `problem` made from the library's for the [`narrower`] one.
+pub fn extended(problem: &Problem, library: &Library) -> Option<Scheme> {
+    matrices::extended(problem.matrix_shape()?, library)
+}
+
 struct Builder<'a> {
     ring: Ring,
     library: &'a Library,
@@ -86,12 +98,7 @@ impl<'a> Builder<'a> {
         let best =
             Rc::new(best.unwrap_or_else(|| Built::new(Scheme::schoolbook(problem), "schoolbook")));
 
-        let is_basic = match problem.kind() {
-            Kind::Poly(_) => true,
-            Kind::Mod(modulus) => modulus.polynomial().len() == 1,
-            _ => false,
-        };
-        if is_basic
+        if matches!(problem.kind(), Kind::Poly(_) | Kind::Mod(_))
             && problem.dims()[0] <= SEARCHED_ENTRIES
             && records::best_known(problem, self.ring).is_some_and(|r| r.rank < best.scheme.rank())
         {

@@ -1,5 +1,6 @@
 //! The worker that keeps a batch's lanes busy with descents, whoever supplies the candidates.
 
+use fewmul_core::{Ring, SOLVED_ERROR, prove};
 use fewmul_driver::{Executor, Report, Rng, Team, Worker};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -20,13 +21,25 @@ const LANES_PER_BREEDER: usize = 16;
 pub trait Breeder: Default + Send + Serialize + DeserializeOwned + 'static {
     /// Its settings.
     type Settings: Send + Sync;
+    /// What it remembers about a candidate besides its factors.
+    type Plan: Send + Serialize + DeserializeOwned;
     /// What it passes to the next worker on the ring.
     type Migrants: Serialize + DeserializeOwned;
-    /// The origin of its finds.
+    /// The name of its method.
     const NAME: &str;
 
     /// The next candidate to descend.
-    fn spawn(&mut self, site: &Site<Self::Settings>, rng: &mut Rng) -> Factors;
+    fn spawn(&mut self, site: &Site<Self::Settings>, rng: &mut Rng) -> (Factors, Self::Plan);
+
+    /// What keeps a candidate to its plan while it settles, if anything has to.
+    fn constraint(&self, _: &Self::Plan) -> Option<impl Fn(&mut Factors)> {
+        None::<fn(&mut Factors)>
+    }
+
+    /// Where a find came from.
+    fn origin(_: &Self::Plan) -> String {
+        Self::NAME.to_owned()
+    }
 
     /// Counts the times that the breeder has started afresh. Older candidates are dropped.
     fn era(&self) -> u64 {
@@ -39,7 +52,7 @@ pub trait Breeder: Default + Send + Serialize + DeserializeOwned + 'static {
     }
 
     /// Takes a settled candidate and its penalised error; says whether it is new.
-    fn settle(&mut self, _: &Self::Settings, _: &Factors, _cost: f64) -> bool {
+    fn settle(&mut self, _: &Self::Settings, _: (&Factors, &Self::Plan), _cost: f64) -> bool {
         true
     }
 
@@ -58,13 +71,20 @@ pub struct Site<S> {
     pub rank: usize,
     pub descent: DescentSettings,
     pub settings: S,
-    ring: fewmul_core::Ring,
+    /// The task's schemes to continue from.
+    pub starts: Vec<Factors>,
+    ring: Ring,
     sweepers: Option<Shares<dyn Sweeper>>,
     /// A device stands idle while any worker polishes, so they all share one worker's allowance.
     polishers: u64,
 }
 
 impl<S> Site<S> {
+    /// Whether lanes can be constrained. Fetching all of a device's at every look is too slow.
+    pub fn allows_constraints(&self) -> bool {
+        self.sweepers.is_none()
+    }
+
     /// A candidate drawn from nothing.
     pub fn random(&self, rng: &mut Rng) -> Factors {
         Factors::random(self.tensor.dims(), self.rank, self.descent.deviation, rng)
@@ -90,35 +110,41 @@ pub fn start<B: Breeder>(
     let sweepers = task.device.as_ref().map(|device| device.sweepers(&tensor, rank, workers));
     let sweepers = sweepers.transpose()?;
     let polishers = if sweepers.is_some() { workers as u64 } else { 1 };
-    let site = Site { tensor, rank, descent, settings, ring: task.ring, sweepers, polishers };
+    // The residues of a scheme that only holds modulo a prime are no guide over the reals.
+    let real = task
+        .starts
+        .iter()
+        .filter(|start| prove(&task.problem, Ring::Q, start.scheme().clone()).is_ok());
+    let starts = real.map(|start| tensor.factors(start.scheme())).collect();
+    let site =
+        Site { starts, tensor, rank, descent, settings, ring: task.ring, sweepers, polishers };
     Ok(Box::new(Team::new(site, (0..workers).map(climber))))
 }
 
 #[derive(Serialize, Deserialize)]
-struct Climber<B> {
+#[serde(bound = "")]
+struct Climber<B: Breeder> {
     rng: Rng,
     breeders: Vec<B>,
-    lanes: Vec<Lane>,
+    lanes: Vec<Lane<B::Plan>>,
     rounder: Rounder,
     polisher: Polisher,
 }
 
 /// A descent in flight. During an advance its factors live in the batch.
 #[derive(Serialize, Deserialize)]
-struct Lane {
+struct Lane<P> {
     factors: Factors,
+    plan: P,
     stage: Stage,
     era: u64,
 }
 
 impl<B: Breeder> Climber<B> {
-    fn spawn(&mut self, site: &Site<B::Settings>, index: usize) -> Lane {
+    fn spawn(&mut self, site: &Site<B::Settings>, index: usize) -> Lane<B::Plan> {
         let breeder = &mut self.breeders[index / LANES_PER_BREEDER];
-        Lane {
-            factors: breeder.spawn(site, &mut self.rng),
-            stage: Stage::FRESH,
-            era: breeder.era(),
-        }
+        let (factors, plan) = breeder.spawn(site, &mut self.rng);
+        Lane { factors, plan, stage: Stage::FRESH, era: breeder.era() }
     }
 
     /// Fills a new batch. The run may have been saved on hardware with another number of lanes.
@@ -147,7 +173,7 @@ impl<B: Breeder> Climber<B> {
         scores: &[Score],
     ) -> Vec<(usize, Verdict)> {
         let mut ended = Vec::new();
-        for (index, (Lane { stage, era, .. }, &score)) in
+        for (index, (Lane { factors, plan, stage, era }, &score)) in
             self.lanes.iter_mut().zip(scores).enumerate()
         {
             let breeder = &self.breeders[index / LANES_PER_BREEDER];
@@ -156,7 +182,16 @@ impl<B: Breeder> Climber<B> {
                 _ => stage.look(&site.descent, score, breeder.bar()),
             };
             match verdict {
-                Verdict::Continue => {}
+                Verdict::Continue => {
+                    if let Stage::Settling(_) = stage
+                        && site.allows_constraints()
+                        && let Some(constrain) = breeder.constraint(plan)
+                    {
+                        batch.store(index, &mut factors.values);
+                        constrain(factors);
+                        batch.load(index, &factors.values);
+                    }
+                }
                 Verdict::Lowered => batch.control(index, &stage.controls(&site.descent)),
                 _ => ended.push((index, verdict)),
             }
@@ -175,7 +210,7 @@ impl<B: Breeder> Climber<B> {
         executor: &Executor,
         report: &mut Report<Find>,
     ) {
-        let Lane { factors, stage, era } = &mut self.lanes[index];
+        let Lane { factors, plan, stage, era } = &mut self.lanes[index];
         let breeder = &mut self.breeders[index / LANES_PER_BREEDER];
         if !matches!(verdict, Verdict::Lost) {
             batch.store(index, &mut factors.values);
@@ -184,7 +219,7 @@ impl<B: Breeder> Climber<B> {
             // Another lane may just have made the breeder start afresh.
             Verdict::Settled(cost) if *era == breeder.era() => {
                 report.work.count("evaluations", 1);
-                let is_new = breeder.settle(&site.settings, factors, cost);
+                let is_new = breeder.settle(&site.settings, (factors, plan), cost);
                 if is_new && let Some(next) = Stage::finishing(&site.descent, score.error) {
                     *stage = next;
                     return batch.control(index, &stage.controls(&site.descent));
@@ -193,11 +228,15 @@ impl<B: Breeder> Climber<B> {
             }
             Verdict::Close => {
                 let effort = &mut report.work.effort;
-                let error = marquardt::minimise(&site.tensor, factors, &Fit::SOLVE, effort);
+                // A matrix product's solution has yet to move along its family. Others may be rigid,
+                // and then need every digit to be read as fractions or to bear their scales.
+                let is_matrix = site.tensor.problem.matrix_shape().is_some();
+                let fit = if is_matrix { Fit::SOLVE } else { Fit::FINISH };
+                let error = marquardt::minimise(&site.tensor, factors, &fit, effort);
                 self.polisher.consider(factors, error);
-                if error <= fewmul_core::SOLVED_ERROR {
+                if error <= SOLVED_ERROR {
                     let job = (&site.tensor, site.ring, &*factors);
-                    self.rounder.finish(job, B::NAME, &mut self.rng, executor, report);
+                    self.rounder.finish(job, &B::origin(plan), &mut self.rng, executor, report);
                 }
             }
             Verdict::Stuck => self.polisher.consider(factors, score.error),
@@ -208,7 +247,7 @@ impl<B: Breeder> Climber<B> {
     }
 }
 
-impl Lane {
+impl<P> Lane<P> {
     fn enter<S>(&self, index: usize, site: &Site<S>, batch: &mut dyn Sweeper) {
         batch.load(index, &self.factors.values);
         batch.control(index, &self.stage.controls(&site.descent));

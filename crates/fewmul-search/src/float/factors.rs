@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use fewmul_driver::Rng;
 use rand::RngExt;
+use rand::seq::index;
 use rand_distr::StandardNormal;
 use serde::{Deserialize, Serialize};
 
@@ -25,6 +26,18 @@ impl Factors {
         let mut factors = Self::zeros(dims, rank);
         (0..rank).for_each(|product| factors.reseed(product, deviation, rng));
         factors
+    }
+
+    /// A random choice of `rank` of the products, with random ones if there are too few.
+    pub fn resized(&self, rank: usize, deviation: f64, rng: &mut Rng) -> Self {
+        let mut resized = Self::random(self.dims, rank, deviation, rng);
+        let kept = index::sample(rng, self.rank, rank.min(self.rank));
+        kept.into_iter().enumerate().for_each(|(to, from)| resized.copy_product(to, self, from));
+        resized
+    }
+
+    pub fn copy_product(&mut self, to: usize, source: &Self, from: usize) {
+        (0..3).for_each(|mode| self.row_mut(mode, to).copy_from_slice(source.row(mode, from)));
     }
 
     /// Draws one product anew.

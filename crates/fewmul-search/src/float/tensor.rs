@@ -71,6 +71,21 @@ impl Tensor {
         (0..factors.rank).map(product).collect()
     }
 
+    /// The other way round, with each product's rows of equal norm.
+    pub fn factors(&self, scheme: &Scheme) -> Factors {
+        let mut factors = Factors::zeros(self.dims(), scheme.rank());
+        for (product, forms) in scheme.products.iter().enumerate() {
+            for (mode, form) in forms.iter().enumerate() {
+                for (entry, value) in form.terms() {
+                    let scale = if mode == 2 { self.scales[*entry] } else { 1.0 };
+                    factors.row_mut(mode, product)[*entry] = value.to_f64().value() / scale;
+                }
+            }
+        }
+        factors.balance();
+        factors
+    }
+
     /// The factors as an approximate find, unless they have left the range of floating point.
     pub fn approximate(&self, factors: &Factors, origin: &str) -> Option<Find> {
         let measured = Approximation::measure(&self.problem, self.scheme(factors)).ok()?;

@@ -8,4 +8,5 @@ pub mod oh_moon;
 mod operators;
 pub mod paper;
 mod population;
+mod symmetry;
 mod ternary;

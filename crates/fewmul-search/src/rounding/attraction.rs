@@ -11,12 +11,15 @@ use crate::float::Factors;
 use crate::float::batch::{self, Controls, Precision};
 use crate::float::marquardt;
 
-const ROUNDS: usize = 100;
-const SWEEPS_PER_ROUND: usize = 10;
+/// An attempt that succeeds at all does so soon.
+const ROUNDS: usize = 50;
+const SWEEPS_PER_ROUND: usize = 4;
+/// The weight of the distance from the anchors.
+const PULL: f64 = 0.3;
 const FIRST_SHARE: f64 = 0.2;
 const SHARE_STEP: f64 = 0.03;
 /// The share grows while the error stays under this, and shrinks otherwise.
-const TOLERATED_ERROR: f64 = 0.02;
+const TOLERATED_ERROR: f64 = 0.06;
 /// Noise that sets apart the lanes that have the same start.
 const JITTER: f64 = 0.1;
 /// Rounding is tested once no entry of U or V is farther than this from its integer.
@@ -83,7 +86,7 @@ fn distance(value: f64) -> f64 {
 
 impl Lane {
     fn controls(&self, attracted: usize) -> Controls {
-        let mut controls = Controls { pull: 1.0, ..Controls::PLAIN };
+        let mut controls = Controls { pull: PULL, ..Controls::PLAIN };
         for mode in 0..attracted {
             let values = &self.factors.values[self.factors.range(mode)];
             let mut distances: Vec<u32> =

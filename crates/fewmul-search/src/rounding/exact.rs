@@ -1,7 +1,8 @@
 //! The last step of rounding: floats that are already simple become fractions, for the checker.
 
 use dashu_int::{IBig, UBig};
-use fewmul_core::{Proven, Rational, Scheme, linear};
+use fewmul_core::{Proven, Rational, Ring, Scheme, linear};
+use itertools::Itertools;
 
 use super::Attempt;
 use crate::float::Factors;
@@ -24,7 +25,9 @@ pub fn prove_rounded(attempt: &mut Attempt, factors: &Factors) -> Option<Proven>
     let scheme: Scheme = floats.products.iter().map(product).collect::<Option<_>>()?;
     attempt.work.effort += 200 * factors.values.len() as u64;
     let proven = |scheme: &Scheme| textbook::prove(problem, ring, scheme);
-    proven(&scheme).or_else(|| proven(&linear::solve_outputs(problem, ring, &scheme)?))
+    // Weights over Q read better than residues, and hold in more rings.
+    let solved = |field| proven(&linear::solve_outputs(problem, field, &scheme)?);
+    proven(&scheme).or_else(|| [Ring::Q, ring.field()].into_iter().dedup().find_map(solved))
 }
 
 /// The first convergent of `value`'s continued fraction that is within the tolerance.

@@ -24,7 +24,8 @@ const FAILURES_BEFORE_PINNING: u64 = 8;
 #[derive(Default, Serialize, Deserialize)]
 pub struct Rounder {
     failures: u64,
-    /// Effort spent on attraction less that on pinning. Over Z, pinning waits until it is positive.
+    /// Effort spent on attraction less that on pinning. Over Z, pinning waits until this covers
+    /// it, which takes about a quarter of the cube of the unknowns.
     pinning_credit: i64,
 }
 
@@ -77,7 +78,8 @@ impl Rounder {
         }
         self.pinning_credit += (attempt.work.effort - before) as i64;
         let has_fractions = !matches!(attempt.ring, Ring::Z | Ring::GF2);
-        if !has_fractions && (self.failures < FAILURES_BEFORE_PINNING || self.pinning_credit < 0) {
+        let is_affordable = self.pinning_credit >= starts[0].values.len().pow(3) as i64 / 4;
+        if !(has_fractions || self.failures >= FAILURES_BEFORE_PINNING && is_affordable) {
             return None;
         }
         let before = attempt.work.effort;

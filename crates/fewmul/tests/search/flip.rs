@@ -52,7 +52,8 @@ fn a_start_is_lifted_or_improved() {
     assert_eq!(improved["rank"], 11);
     assert_eq!(improved["origin"], "flip from the given scheme, lifted from GF(2)");
 
-    fewmul("find 3x3x3 --start two.json --method genetic").assert_refused("only flip and auto");
+    fewmul("find 3x3x3 --start two.json --method numeric")
+        .assert_refused("only auto, flip and genetic");
     fewmul("find 3x3x3 --start two.json --method flip --ring gf3").assert_refused("does not hold");
     assert_ne!(fewmul("find 2x2x2 --start two.json").code, 0);
 }

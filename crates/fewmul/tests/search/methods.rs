@@ -1,8 +1,9 @@
 //! Each method finds what it should, from several seeds.
 
-use itertools::iproduct;
+use itertools::{Itertools, iproduct};
+use rand::RngExt;
 
-use crate::find;
+use crate::{find, run, scratch};
 
 #[track_caller]
 fn assert_proves(words: &str, rank: usize) {
@@ -32,6 +33,35 @@ fn least_squares_methods_prove_the_classic_schemes() {
 #[test]
 fn genetic_rounds_a_scheme_that_needs_fractions() {
     assert_proves("2x4x5 --rank 32 --ring q --method genetic --seed 1 --steps 20000000", 32);
+}
+
+#[test]
+fn genetic_finds_schemes_under_a_symmetry() {
+    let origin = |seed| {
+        let settings = "--set symmetry=1 --set restart-after=8 --ring r --steps 5000000";
+        let result = find(&format!("3x3x5 --rank 36 --method genetic {settings} --seed {seed}"));
+        assert!(result["error"].as_f64() < Some(1e-10), "{result}");
+        result["origin"].to_string()
+    };
+    assert!((1..=3).map(origin).any(|origin| origin.contains("a symmetry of order")));
+}
+
+#[test]
+fn a_planted_dense_map_is_solved_over_z_and_in_floating_point() {
+    let mut rng = fewmul_driver::Seed(1).rng();
+    let mut form = |letter: char| {
+        (0..6).map(|at| format!("{:+}*{letter}{at}", rng.random_range(-5..=5))).join(" ")
+    };
+    let products = (0..8).map(|t| format!("m{t} = ({}) * ({})", form('a'), form('b'))).join("\n");
+    let mut sum = || (0..8).map(|t| format!("{:+}*m{t}", rng.random_range(-5..=5))).join(" ");
+    let outputs = (0..6).map(|k| format!("c{k} = {}", sum())).join("\n");
+    let folder = scratch();
+    std::fs::write(folder.path().join("map.txt"), format!("{products}\n{outputs}")).unwrap();
+    for ring in ["z", "r"] {
+        let words = format!("find map.txt --rank 8 --ring {ring} --method genetic --seed 1");
+        let ran = run(folder.path(), &format!("{words} --threads 1 --steps 20000"));
+        assert_eq!(ran.code, 0, "{}", ran.err);
+    }
 }
 
 #[test]
@@ -75,6 +105,7 @@ fn auto_constructs_from_the_parts_that_it_finds() {
         let result = find(&format!("{shape} --rank 61 --seed 1 --steps 20000000"));
         assert_eq!(result["status"], "exact", "{result}");
     }
+    assert_proves("mod:x^11-1 --ring gf3 --seed 1", 23);
     assert_proves("poly:8 --ring gf2 --seed 1", 26);
     assert_proves("mod:x^3-2 --ring q --seed 1", 5);
 }

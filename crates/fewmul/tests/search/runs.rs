@@ -27,6 +27,7 @@ fn a_run_stopped_and_resumed_by_steps_ends_exactly_as_an_unbroken_one() {
             "3x3x3 --rank 21 --method genetic --set migration-interval=3 --set crossover-rate=0.5",
             200_000,
         ),
+        ("3x3x3 --rank 21 --method genetic --set restart-after=5", 500_000),
         ("3x3x3 --rank 21 --method numeric", 20_000),
         ("3x3x4 --method genetic", 10_000),
         (
