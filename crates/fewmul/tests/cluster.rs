@@ -56,3 +56,15 @@ fn a_refusal_is_printed_once_and_hangs_nobody() {
     ran.assert_refused("cannot write");
     assert_eq!(ran.err.matches("cannot write").count(), 1);
 }
+
+#[test]
+#[cfg(feature = "gpu")]
+fn each_rank_can_search_on_a_device() {
+    if std::env::var_os(fewmul_gpu::SOFTWARE_VARIABLE).is_none() {
+        return eprintln!("skipped: {} is not set", fewmul_gpu::SOFTWARE_VARIABLE);
+    }
+    let words =
+        "find 2x2x3 --rank 10 --ring gf2 --method flip --device gpu --steps 200000 --seed 1";
+    let missed = mpirun(scratch().path(), 2, words).json();
+    assert!(missed["rank"] == 11 && missed["counts"]["gpu_flips"].as_u64() > Some(0), "{missed}");
+}

@@ -2,22 +2,20 @@
 
 use std::process::{Command, Output};
 
-fn find(arguments: &str, is_software: bool) -> Output {
+fn command(arguments: &str, is_software: bool) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_fewmul"));
-    command.arg("find").args(arguments.split(' ')).args([
-        "--seed",
-        "1",
-        "--threads",
-        "2",
-        "--json",
-    ]);
+    command.args("find --seed 1 --threads 2 --json".split(' ')).args(arguments.split(' '));
     // These hide any real card.
     command.env("CUDA_VISIBLE_DEVICES", "").env_remove("FEWMUL_SOFTWARE_GPU");
     match is_software {
         true => command.env("FEWMUL_SOFTWARE_GPU", "1"),
         false => command.env("VK_DRIVER_FILES", "absent.json"),
     };
-    command.output().unwrap()
+    command
+}
+
+fn find(arguments: &str, is_software: bool) -> Output {
+    command(arguments, is_software).output().unwrap()
 }
 
 #[track_caller]
@@ -41,9 +39,12 @@ fn a_missing_card_or_feature_is_named() {
 
 #[cfg(feature = "gpu")]
 mod on_a_software_driver {
+    use std::process::{Command, Stdio};
+    use std::time::Duration;
+
     use serde_json::Value;
 
-    use super::{assert_refused, find};
+    use super::{assert_refused, command, find};
 
     fn is_present() -> bool {
         let device = fewmul_gpu::open_software();
@@ -89,6 +90,28 @@ mod on_a_software_driver {
                 assert!((budget..budget + 20 * steps).contains(&done), "{missed}");
             }
         }
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn an_interruption_keeps_the_best_result() {
+        if !is_present() {
+            return;
+        }
+        let directory = tempfile::tempdir().unwrap();
+        let search = "2x2x3 --rank 10 --ring gf2 --method flip --device gpu --time 1h --run";
+        let saved = directory.path().join("rank-11-gf2.json");
+        let mut command = command(search, true);
+        let mut child = command.arg(directory.path()).stdout(Stdio::piped()).spawn().unwrap();
+        while !saved.exists() {
+            assert!(child.try_wait().unwrap().is_none());
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+        let output = child.wait_with_output().unwrap();
+        let missed: Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert_eq!((output.status.code(), &missed["rank"]), (Some(1), &11.into()));
+        assert!(directory.path().join("checkpoint-0-of-1.bin").exists());
     }
 
     #[test]
