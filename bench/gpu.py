@@ -7,18 +7,14 @@ With no argument it takes all three groups, in under ten minutes. It builds what
 unless the variables FEWMUL and FEWMUL_SWEEPS name the program and fewmul-gpu's example `sweeps`.
 """
 
-import math
 import os
-import statistics
 import subprocess
 import sys
-import time
-from typing import Any
 
-from seeds import RELEASE_BUILD, find
+from measure import RELEASE, ROOT, Run, find, over_seeds, solved, timing
 
 BUILD = "cargo build --release -p fewmul -p fewmul-gpu -F gpu --bin fewmul --example sweeps"
-SEEDS = range(1, 6)
+SEEDS = 5
 
 # Each is out of reach, so that the search runs for its whole time.
 RATES = [
@@ -36,44 +32,36 @@ ATTEMPTS = [
 ]
 
 
-def run(arguments: str, seed: int = 1) -> dict[str, Any]:
-    """One search, with `wall` the time of the whole process, start-up included."""
-    started = time.monotonic()
-    result = find(arguments.split(), seed)
-    return result | {"wall": time.monotonic() - started}
-
-
-def rate(result: dict[str, Any], count: str) -> str:
-    return f"{result['counts'][count] / result['wall']:.3g} {count}/s"
+def rate(run: Run, count: str) -> str:
+    """Over the time of the whole process, start-up included."""
+    return f"{run.result['counts'][count] / run.wall:.3g} {count}/s"
 
 
 def rates() -> None:
-    example = os.environ.get("FEWMUL_SWEEPS", RELEASE_BUILD.parent / "examples" / "sweeps")
+    example = os.environ.get("FEWMUL_SWEEPS", RELEASE / "examples" / "sweeps")
     print("least squares alone, 3x3x3 at rank 23", flush=True)
     subprocess.run([example, "3x3x3", "23"], check=True)
     for search, card_count, count in RATES:
-        card = run(f"{search} --time 15 --device gpu")
-        processor = run(f"{search} --time 3 --threads 2")
+        card = find(f"{search} --time 15 --device gpu")
+        processor = find(f"{search} --time 3 --threads 2")
         print(f"{search}: {rate(card, card_count)}; two threads {rate(processor, count)}")
 
 
 def targets() -> None:
     for search in TARGETS:
-        results = [run(f"{search} --device gpu", seed) for seed in SEEDS]
-        times = [r["wall"] if math.isfinite(r["seconds"]) else math.inf for r in results]
-        print(f"{search}: {sum(map(math.isfinite, times))}/{len(times)} solved,", end=" ")
-        print(f"median {statistics.median(times):.1f} s")
-        for result in results:
-            print(f"  {result['wall']:.1f} s, rank {result['rank']}, {result['origin']}")
+        runs = over_seeds(f"{search} --device gpu", SEEDS)
+        print(f"{search}: {solved(runs)} solved, {timing(run.score(run.wall) for run in runs)}")
+        for run in runs:
+            print(f"  {run.wall:.1f} s, rank {run.result['rank']}, {run.result['origin']}")
 
 
 def attempts() -> None:
     for search in ATTEMPTS:
-        result = run(f"{search} --device gpu")
+        run = find(f"{search} --device gpu")
         shown = ["status", "rank", "error", "largest_coefficient", "origin"]
-        reached = ", ".join(f"{key} {result[key]}" for key in shown if key in result)
+        reached = ", ".join(f"{key} {run.result[key]}" for key in shown if key in run.result)
         count = "gpu_flips" if "flip" in search else "sweeps"
-        print(f"{search}: {result['wall']:.1f} s, {reached}, {rate(result, count)}")
+        print(f"{search}: {run.wall:.1f} s, {reached}, {rate(run, count)}")
 
 
 def main() -> None:
@@ -81,7 +69,7 @@ def main() -> None:
     if not groups.keys() >= set(sys.argv[1:]):
         sys.exit(__doc__)
     if "FEWMUL" not in os.environ:
-        subprocess.run(BUILD.split(), check=True, cwd=RELEASE_BUILD.parents[2])
+        subprocess.run(BUILD.split(), check=True, cwd=ROOT)
     # The program sets this for itself, and the example should run the same way.
     os.environ.setdefault("CUDA_DEVICE_MAX_CONNECTIONS", "32")
     for name in sys.argv[1:] or groups:

@@ -9,6 +9,7 @@ mod network;
 mod program;
 mod report;
 mod runs;
+mod stored;
 
 use std::path::Path;
 
