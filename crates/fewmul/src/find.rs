@@ -205,7 +205,10 @@ impl Request {
         }
 
         let mut keeper = Keeper::new(problem, ring, last_rank);
-        for start in &self.starts {
+        // In floating point an approximation of the rank asked for is worth more than a longer start.
+        let counts =
+            |start: &&Proven| ring != Ring::R || rank.is_none_or(|rank| start.rank() <= rank);
+        for start in self.starts.iter().filter(counts) {
             keeper.offer(Find::new(Solution::Exact(start.clone()), "the given scheme"));
         }
         let mut out = None;

@@ -154,6 +154,16 @@ mod tests {
     }
 
     #[test]
+    fn a_sparse_map_with_large_coefficients_keeps_its_basis() {
+        for text in [
+            "u = a*x; v = a*y + 7*b*x + 10*a*x; w = b*y",
+            "u = a*x + 10*b*y; v = 100*a*x + 3*a*y; w = b*x",
+        ] {
+            assert!(simplest(&typed(text), Ring::Z).is_none(), "{text}");
+        }
+    }
+
+    #[test]
     fn records_and_bounds_see_through_names() {
         let problem =
             typed("r = e*a + g*b; s = f*a + h*b; t = e*c + g*d; u = f*c + h*d; again = e*a + g*b");
@@ -182,7 +192,9 @@ mod tests {
                 let terms = problem.terms().iter().cloned().chain(added).collect();
                 problem = Problem::custom(Problem::numbered_names(dims), terms).unwrap();
             }
-            let simpler = simplest(&problem, Ring::Z).unwrap();
+            let simpler = simplest(&problem, Ring::Z);
+            prop_assume!(simpler.is_some() || original.matrix_shape().is_some());
+            let simpler = simpler.unwrap();
             prop_assert!(carries_back(&problem, Ring::Z, &simpler));
             // The others have bases that are not their best and that no single step improves.
             prop_assert!(original.matrix_shape().is_none() || simpler.problem().matrix_shape().is_some());

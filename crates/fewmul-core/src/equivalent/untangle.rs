@@ -3,6 +3,7 @@
 //! Each operand's slices are a lattice basis, and Gauss's reduction shortens one against another.
 //! Doing so for a, b and c in turn undoes a change of basis that hid a sparse map.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 
 use itertools::{Itertools, iproduct};
@@ -40,7 +41,7 @@ struct Shear {
     multiple: i64,
 }
 
-/// A user's map in bases where its coefficients are far smaller, if there are such. It has the same
+/// A user's map in bases where it is sparser and far smaller, if there are such. It has the same
 /// rank in every ring. In floating point it is of no use, since the way back magnifies errors.
 pub fn untangle(problem: &Problem, ring: Ring) -> Option<Equivalent> {
     (matches!(problem.kind(), Kind::Custom(_)) && ring != Ring::R).then_some(())?;
@@ -71,8 +72,17 @@ pub fn untangle(problem: &Problem, ring: Ring) -> Option<Equivalent> {
         images[mode][by] = images[mode][by].plus_scaled(&multiple.into(), &images[mode][at]);
     }
     best.turn_to(0);
-    let problem = Problem::custom(Problem::numbered_names(dims), best.terms()).ok()?;
-    Some(Equivalent { problem, modes: [0, 1, 2], images })
+    let new = Problem::custom(Problem::numbered_names(dims), best.terms()).ok()?;
+    is_sparser(&new, problem).then_some(Equivalent { problem: new, modes: [0, 1, 2], images })
+}
+
+/// Smaller coefficients alone may come with more terms, from which every search starts worse.
+fn is_sparser(new: &Problem, old: &Problem) -> bool {
+    match new.schoolbook_rank().cmp(&old.schoolbook_rank()) {
+        Ordering::Less => new.terms().len() < old.terms().len(),
+        Ordering::Equal => 2 * new.terms().len() <= old.terms().len(),
+        Ordering::Greater => false,
+    }
 }
 
 fn dot(left: &[i64], right: &[i64]) -> i64 {

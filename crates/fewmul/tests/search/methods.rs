@@ -65,6 +65,20 @@ fn a_planted_dense_map_is_solved_over_z_and_in_floating_point() {
 }
 
 #[test]
+fn genetic_continues_from_a_scheme_of_higher_rank() {
+    let folder = scratch();
+    let find = |words: &str| {
+        let words = format!("find 2x2x3 {words} --method genetic --seed 1 --threads 1 --json");
+        run(folder.path(), &words).json()
+    };
+    find("--steps 1 --out twelve.json");
+    let lower = find("--rank 11 --start twelve.json --steps 1000000");
+    assert!(lower["rank"] == 11 && lower["origin"] == "genetic from the given scheme", "{lower}");
+    let near = find("--rank 9 --ring r --start twelve.json --steps 2000");
+    assert!(near["rank"] == 9 && near["status"] == "approximate", "{near}");
+}
+
+#[test]
 fn without_a_rank_a_method_goes_down_to_the_best_known() {
     for method in ["genetic", "numeric", "network"] {
         assert_proves(&format!("2x2x3 --method {method} --seed 1"), 11);

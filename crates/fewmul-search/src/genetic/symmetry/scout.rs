@@ -47,6 +47,8 @@ impl Scout {
             return self.favourite(shape, rng);
         }
         let largest = ORDER_LIMIT.min(rank / 2);
+        // With a side of 1, nothing beats the schoolbook scheme.
+        (largest >= 2 && !shape.contains(&1)).then_some(())?;
         (0..ATTEMPTS).find_map(|_| {
             let (mut group, least);
             if is_founded && rng.random_bool(RELATIVE_CHANCE) {
