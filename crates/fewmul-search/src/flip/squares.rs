@@ -22,7 +22,7 @@ const EXCHANGES: usize = 2;
 /// How many times likelier a generator is drawn for each output that it brings within reach.
 const GREED: f64 = 30.0;
 /// The most squares, up to sign. Every step looks at all of them.
-const SQUARE_LIMIT: usize = 1 << 12;
+const SQUARE_LIMIT: usize = 10_000;
 /// Squares that a step looks at in the time of one flip.
 const SQUARES_PER_FLIP: u64 = 4;
 
