@@ -71,7 +71,10 @@ fn genetic_continues_from_a_scheme_of_higher_rank() {
         let words = format!("find 2x2x3 {words} --method genetic --seed 1 --threads 1 --json");
         run(folder.path(), &words).json()
     };
-    find("--steps 1 --out twelve.json");
+    assert_eq!(
+        run(folder.path(), "find 2x2x3 --rank 12 --json --out twelve.json").json()["rank"],
+        12
+    );
     let lower = find("--rank 11 --start twelve.json --steps 1000000");
     assert!(lower["rank"] == 11 && lower["origin"] == "genetic from the given scheme", "{lower}");
     let near = find("--rank 9 --ring r --start twelve.json --steps 2000");
