@@ -1,5 +1,9 @@
 //! Limits on input. Anything past one is refused before work starts.
 
+use dashu_base::BitTest;
+
+use crate::Rational;
+
 /// Entries in one operand, or in the result.
 pub const ENTRIES: usize = 4096;
 /// Products in a scheme.
@@ -20,3 +24,8 @@ pub const SYMBOLS: usize = 1 << 21;
 pub const SUM: usize = 1 << 18;
 /// The size of a power of a border parameter or a named constant.
 pub const POWER: i32 = 32;
+
+/// The size that [`NUMBER_BITS`] limits.
+pub(crate) fn bits(value: &Rational) -> usize {
+    value.numerator().bit_len().max(value.denominator().bit_len())
+}

@@ -21,11 +21,6 @@ impl Span {
         Self { field: ring.field(), rows: BTreeMap::new(), inserted: 0 }
     }
 
-    /// The dimension.
-    pub fn rank(&self) -> usize {
-        self.rows.len()
-    }
-
     /// Appends `form` to the list, and says whether the span grew.
     pub fn insert(&mut self, form: &Form) -> bool {
         let (rest, taken) = self.eliminate(form);
@@ -67,7 +62,7 @@ impl Span {
 /// Replaces W by weights that compute `problem` from the scheme's products, in the field of
 /// `ring`. `None` if the products do not suffice. Products that are not needed get zero weights.
 pub fn solve_outputs(problem: &Problem, ring: Ring, scheme: &Scheme) -> Option<Scheme> {
-    let [_, b_len, c_len] = problem.dims();
+    let b_len = problem.dims()[1];
     let field = ring.field();
     let mut span = Span::new(field);
     for [u, v, _] in &scheme.products {
@@ -77,7 +72,6 @@ pub fn solve_outputs(problem: &Problem, ring: Ring, scheme: &Scheme) -> Option<S
     }
     let express = |output: &Form| span.express(&output.in_ring(field)?);
     let weights = problem.slices(2).iter().map(express).collect::<Option<Vec<_>>>()?;
-    debug_assert_eq!(weights.len(), c_len);
     let rows = Form::transpose(&weights, scheme.rank());
     Some(scheme.products.iter().zip(rows).map(|([u, v, _], w)| [u.clone(), v.clone(), w]).collect())
 }

@@ -66,6 +66,11 @@ impl Number {
     pub fn rational(&self) -> Option<&Rational> {
         self.powers.is_empty().then_some(&self.constant)
     }
+
+    /// The term without the symbol, which is all of a number that is known to hold none.
+    pub(crate) fn plain(&self) -> Rational {
+        self.constant.clone()
+    }
 }
 
 impl<T: Into<Rational>> From<T> for Number {

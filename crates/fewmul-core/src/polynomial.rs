@@ -117,7 +117,7 @@ impl Polynomials {
     }
 
     /// The number of distinct irreducible factors of a monic polynomial, where it can be shown.
-    pub fn factor_count(self, polynomial: &Form) -> Option<usize> {
+    pub(crate) fn factor_count(self, polynomial: &Form) -> Option<usize> {
         if let Ring::Gf(prime) = self.field {
             return Some(self.fixed_by_frobenius(&self.reduced(polynomial), prime.get()).len());
         }
@@ -183,11 +183,17 @@ mod tests {
     use itertools::Itertools;
 
     use super::*;
-    use crate::problem::Modulus;
+    use crate::problem::{Kind, Problem};
+
+    fn polynomial(text: &str) -> Form {
+        let problem: Problem = format!("mod:{text}").parse().unwrap();
+        let Kind::Mod(modulus) = problem.kind() else { panic!("{problem}") };
+        modulus.polynomial().clone()
+    }
 
     fn factor_degrees(ring: &str, modulus: &str) -> Vec<usize> {
         let field = Polynomials::over(ring.parse().unwrap());
-        let modulus = field.reduced(modulus.parse::<Modulus>().unwrap().polynomial());
+        let modulus = field.reduced(&polynomial(modulus));
         let factors = field.coprime_factors(&modulus);
         let product = factors.iter().fold(Form::unit(0), |all, next| field.multiply(&all, next));
         assert_eq!(product, modulus);
@@ -208,8 +214,7 @@ mod tests {
     #[test]
     fn factors_are_counted_only_when_they_are_shown_irreducible() {
         let count = |ring: &str, modulus: &str| {
-            let modulus: Modulus = modulus.parse().unwrap();
-            Polynomials::over(ring.parse().unwrap()).factor_count(modulus.polynomial())
+            Polynomials::over(ring.parse().unwrap()).factor_count(&polynomial(modulus))
         };
         assert_eq!(count("q", "x^4-11"), Some(1));
         assert_eq!(count("q", "x^8+1"), Some(1));

@@ -5,7 +5,7 @@
 //! slip is an edit that gives that change at every point tried. Only [`prove`] accepts it.
 
 use std::fmt;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use itertools::{Itertools, izip};
 
@@ -219,11 +219,8 @@ fn trace(
     point: usize,
 ) -> Option<([Trace; 3], Rational)> {
     let random = |mode: usize| {
-        let draw = |at: usize| {
-            let mut hasher = DefaultHasher::new();
-            (point, mode, at).hash(&mut hasher);
-            Rational::from(hasher.finish() as u32)
-        };
+        let hasher = BuildHasherDefault::<DefaultHasher>::new();
+        let draw = |at: usize| Rational::from(hasher.hash_one((point, mode, at)) as u32);
         (0..problem.dims()[mode]).map(draw).collect_vec()
     };
     let forwards = |side: &Side, mut values: Vec<Rational>| {
@@ -274,6 +271,9 @@ fn single_edits(problem: &Problem, field: Ring, listing: &Listing) -> Option<Vec
         (0..wanted.min(VALUES / size).max(2)).map(|point| trace(problem, field, listing, point));
     let mut points: Vec<_> = points.collect::<Option<_>>()?;
     points.sort_by_key(|(_, error)| error.is_zero());
+    if points[0].1.is_zero() {
+        return None;
+    }
     let reduced = |value: Rational| field.element(&value).unwrap_or_default();
 
     let mut edits = Vec::new();
@@ -287,9 +287,7 @@ fn single_edits(problem: &Problem, field: Ring, listing: &Listing) -> Option<Vec
                 let slope = &traces[mode].slopes[own];
                 (!slope.is_zero()).then(|| reduced(-error / slope))
             };
-            if points[0].1.is_zero()
-                || points.iter().any(|point| !point.1.is_zero() && lack(point).is_none())
-            {
+            if points.iter().any(|point| !point.1.is_zero() && lack(point).is_none()) {
                 continue;
             }
             let lacks = points

@@ -3,7 +3,7 @@
 //! Entries are coloured by the terms that they are in until the colours settle. Where several
 //! share a colour, one is paired with each counterpart in turn.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use dashu_base::Abs;
 use itertools::Itertools;
@@ -27,9 +27,7 @@ struct Tensor<'a> {
 }
 
 fn hash(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
 }
 
 impl Tensor<'_> {

@@ -20,8 +20,7 @@ mod untangle;
 
 use std::ops::Mul;
 
-pub use recognise::recognise;
-
+use self::recognise::recognise;
 use self::reduce::reduce;
 use self::untangle::untangle;
 use crate::{Form, Problem, Rational, Ring, Scalar, Scheme};

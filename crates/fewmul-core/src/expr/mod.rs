@@ -16,7 +16,7 @@ use winnow::combinator::{alt, opt, preceded};
 use winnow::error::EmptyError;
 use winnow::token::{one_of, take_while};
 
-pub use name::Name;
+pub(crate) use name::Name;
 
 use crate::{Rational, limits};
 
@@ -33,7 +33,7 @@ const DIGITS: usize = limits::NUMBER_BITS * 3 / 10;
 
 /// A parsed expression.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Expr {
+pub(crate) enum Expr {
     /// A literal.
     Number(Rational),
     /// A variable. A square root is a name too: see [`Name::radicand`].
@@ -72,7 +72,7 @@ impl Expr {
 /// What is wrong at one place in a text.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{message}")]
-pub struct SyntaxError {
+pub(crate) struct SyntaxError {
     /// The byte offset.
     pub at: usize,
     /// What is wrong there.
@@ -99,7 +99,7 @@ pub(crate) fn ends_with_operator(line: &str) -> bool {
 }
 
 /// Parses the whole of a one-line `text`. An error's message names the column.
-pub fn parse(text: &str) -> Result<Expr> {
+pub(crate) fn parse(text: &str) -> Result<Expr> {
     Cursor::new(text, 0).whole().map_err(|SyntaxError { at, message }| {
         SyntaxError::new(at, format!("{message} (column {})", text[..at].chars().count() + 1))
     })
@@ -318,7 +318,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Runs `inner` one bracket deeper.
-    pub fn nested<T>(&mut self, inner: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    fn nested<T>(&mut self, inner: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.depth == limits::DEPTH {
             let message = format!("brackets are more than {} deep, the limit", limits::DEPTH);
             return Err(SyntaxError::new(self.at(), message));

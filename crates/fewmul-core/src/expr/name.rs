@@ -15,7 +15,7 @@ const GREEK: &str = "alpha beta gamma delta epsilon varepsilon zeta eta theta ka
 
 /// A variable as it was written, and where.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Name {
+pub(crate) struct Name {
     text: String,
     /// The byte offset in the text that was parsed.
     pub at: usize,

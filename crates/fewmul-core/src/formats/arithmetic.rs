@@ -1,12 +1,12 @@
 //! Exact arithmetic on what a file says, within the limits on input.
 
-use dashu_base::BitTest;
 use itertools::{Itertools, iproduct};
 
 use super::error::{Result, refuse};
 use crate::expr::{Expr, Name};
+use crate::limits::{self, bits};
 use crate::listing::Side;
-use crate::{Form, Number, Rational, Scalar, Symbol, limits};
+use crate::{Form, Number, Rational, Scalar, Symbol};
 
 /// Work allowed for one file, in products of machine words.
 const WORK: usize = 1 << 26;
@@ -20,10 +20,6 @@ pub(super) struct Arithmetic {
     pub symbol: Option<Symbol>,
     work: usize,
     stored: usize,
-}
-
-fn bits(value: &Rational) -> usize {
-    value.numerator().bit_len().max(value.denominator().bit_len())
 }
 
 impl Arithmetic {

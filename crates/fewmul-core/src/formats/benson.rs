@@ -3,11 +3,12 @@
 use itertools::Itertools;
 
 use super::arithmetic::Arithmetic;
-use super::draft::{Draft, check_dims, check_rank};
+use super::draft::{Draft, check_rank};
 use super::error::{Result, refuse};
 use super::formula::lines::lines;
 use super::table::{self, Word};
 use crate::listing::Side;
+use crate::problem::ProblemError;
 use crate::{Form, Number, Scalar, Symbol, limits};
 
 /// `x`, `x2`, `xi` and `x2i` are the border parameter, its square, and their reciprocals.
@@ -59,7 +60,7 @@ pub(super) fn read(text: &str) -> Result<Draft> {
         if number <= 3 && !block.rows.is_empty() && columns != block.columns {
             refuse!(at at, "this row has {columns} entries, and the one before has {}", block.columns);
         } else if block.rows.len() == limits::RANK {
-            check_dims(&[limits::RANK])?;
+            return Err(ProblemError::TooManyEntries.into());
         }
         block.columns = columns;
         block.rows.push(arithmetic.form(terms)?);

@@ -9,9 +9,11 @@ use super::error::{Result, refuse};
 use super::{Claim, Coefficients, Reading, file_name, implied, transposed};
 use crate::form::common_denominator;
 use crate::listing::{Listing, Side};
-use crate::problem::{Kind, ProblemError};
+use crate::problem::{Kind, check_dims, matrix_shape};
 use crate::program::Program;
-use crate::{Form, Number, Problem, Rational, Ring, Scheme, Symbol, Symbolic, constant, limits};
+use crate::{
+    Form, Number, Problem, Product, Rational, Ring, Scheme, Symbol, Symbolic, constant, limits,
+};
 
 pub(super) struct Draft {
     /// The problem, if the content names one.
@@ -34,31 +36,20 @@ pub(super) fn check_rank(rank: usize) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn check_dims(dims: &[usize]) -> Result<()> {
-    if dims.contains(&0) {
-        Err(ProblemError::Empty.into())
-    } else if dims.iter().any(|&len| len > limits::ENTRIES) {
-        Err(ProblemError::TooManyEntries.into())
-    } else {
-        Ok(())
-    }
-}
-
 impl Draft {
     /// What a scheme costs in memory before its products, in coefficients.
     pub const SIZE: usize = 32;
 
     pub fn new(dims: [usize; 3], coefficients: Coefficients) -> Self {
-        let (problem, ring, listing, names, member) = (None, None, None, None, None);
         Self {
-            problem,
-            ring,
+            problem: None,
+            ring: None,
             dims,
             coefficients,
-            listing,
+            listing: None,
             program: None,
-            names,
-            member,
+            names: None,
+            member: None,
             notes: Vec::new(),
         }
     }
@@ -81,12 +72,8 @@ impl Draft {
             match arithmetic.symbol.filter(|&symbol| symbol == Symbol::Constant || is_symbolic()) {
                 Some(symbol) => Coefficients::Symbolic(Symbolic { symbol, scheme }),
                 None => {
-                    let plain = |form: Form<Number>| {
-                        form.map(|x| x.rational().cloned().unwrap_or_default())
-                    };
-                    Coefficients::Exact(
-                        scheme.products.into_iter().map(|rows| rows.map(plain)).collect(),
-                    )
+                    let plain = |rows: Product<Number>| rows.map(|form| form.map(Number::plain));
+                    Coefficients::Exact(scheme.products.into_iter().map(plain).collect())
                 }
             };
         Ok(Self::new(dims, coefficients))
@@ -114,7 +101,7 @@ impl Draft {
 
     /// As the matrix product that its sizes imply.
     pub fn into_matmul(self) -> Result<Self> {
-        let Some(shape) = implied::matrix_shape(self.dims) else {
+        let Some(shape) = matrix_shape(self.dims) else {
             let [a, b, c] = self.dims;
             refuse!("no matrix product has operands of {a} and {b} entries and a result of {c}");
         };
@@ -124,7 +111,7 @@ impl Draft {
     /// As that matrix product, from a format whose third factor is the transpose of C.
     pub fn into_transposed_matmul(self) -> Result<Self> {
         let mut draft = self.into_matmul()?;
-        let [n, _, p] = implied::matrix_shape(draft.dims).expect("it was just found");
+        let [n, _, p] = matrix_shape(draft.dims).expect("it was just found");
         draft.coefficients = match draft.coefficients {
             Coefficients::Exact(scheme) => Coefficients::Exact(transposed(scheme, [p, n])),
             Coefficients::Symbolic(Symbolic { symbol, scheme }) => {

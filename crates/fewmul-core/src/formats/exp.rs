@@ -28,8 +28,7 @@ pub(super) fn read(text: &str) -> Result<Draft> {
     let sides = reader.sides;
     let columns = |mode: usize| sides[(mode + 1) % 3];
     let flat = |mode: usize, form: &Form<Number>| {
-        let place = |at: usize| at / STRIDE * columns(mode) + at % STRIDE;
-        form.terms().iter().map(|(at, x)| (place(*at), x.clone())).collect()
+        form.reindexed(|at| Some(at / STRIDE * columns(mode) + at % STRIDE))
     };
     let rows =
         [0, 1, 2].map(|mode| products.iter().map(|forms| flat(mode, &forms[mode])).collect());

@@ -10,8 +10,6 @@ use crate::{Form, Problem, Ring, Scheme, prove, prove_symbolic};
 /// Terms of a matrix product that are looked up to see whether a scheme was meant as one.
 const SAMPLES: usize = 256;
 
-pub(super) use crate::problem::matrix_shape;
-
 /// The only problem of these sizes; or among several, the one that the scheme was meant for.
 pub(super) fn problem(dims: [usize; 3], ring: Ring, found: &Coefficients) -> Result<Problem> {
     let scheme = if let Coefficients::Exact(scheme) = found { Some(scheme) } else { None };

@@ -190,7 +190,7 @@ impl Entry for f64 {
 
 /// An integer, or a string that holds an integer or a fraction.
 #[derive(Clone, Debug)]
-pub struct Exact(pub Rational);
+pub(crate) struct Exact(pub Rational);
 
 impl Entry for Exact {
     type Value = Rational;

@@ -4,7 +4,8 @@ use super::arithmetic::Arithmetic;
 use super::draft::{Draft, check_rank};
 use super::error::{Result, refuse};
 use crate::expr::Cursor;
-use crate::{Form, Number, Scalar, Symbol, limits};
+use crate::problem::check_dims;
+use crate::{Form, Number, Scalar, Symbol};
 
 const BRACES: [&str; 2] = ["{", "}"];
 const SQUARE: [&str; 2] = ["[", "]"];
@@ -84,9 +85,8 @@ impl Reader<'_> {
                     "this row has {columns} entries, and the one before has {}",
                     matrix.columns
                 );
-            } else if row == limits::ENTRIES {
-                return Err(crate::problem::ProblemError::TooManyEntries.into());
             }
+            check_dims(&[row + 1])?;
             matrix.columns = columns;
             matrix.rows.push(reader.arithmetic.form(terms)?);
             Ok(())
@@ -94,8 +94,10 @@ impl Reader<'_> {
         Ok(matrix)
     }
 
-    /// A list of products, each a list of three matrices, with `wrap` around each at either level.
-    fn triads(&mut self, brackets: [&str; 2], is_maple: bool) -> Result<Draft> {
+    /// A list of products, each a list of three matrices. Maple puts `Triad(...)` around each
+    /// product and `Matrix(...)` around each matrix.
+    fn triads(&mut self, is_maple: bool) -> Result<Draft> {
+        let brackets = if is_maple { SQUARE } else { BRACES };
         let (mut rows, mut shapes) = ([const { Vec::new() }; 3], [[0; 2]; 3]);
         let call = |reader: &mut Self, tokens: &[&str]| {
             tokens.iter().filter(|_| is_maple).try_for_each(|token| reader.cursor.expect(token))
@@ -120,7 +122,7 @@ impl Reader<'_> {
                     }
                     Some(expected) => *expected = shape,
                 }
-                super::draft::check_dims(&[shape[0] * columns])?;
+                check_dims(&[shape[0] * columns])?;
                 let terms = parts.iter().enumerate().flat_map(|(row, form)| {
                     form.terms().iter().map(move |(column, x)| (row * columns + column, x.clone()))
                 });
@@ -143,7 +145,7 @@ impl Reader<'_> {
     }
 
     fn mathematica(mut self) -> Result<Draft> {
-        let draft = self.triads(BRACES, false)?;
+        let draft = self.triads(false)?;
         self.cursor.eat(";");
         if !self.cursor.rest().is_empty() && !self.cursor.rest().starts_with("(*") {
             return Err(self.cursor.expected("the end of the file").into());
@@ -154,7 +156,7 @@ impl Reader<'_> {
     /// Only the `TriadSet`: the declarations before it and the self-check after add nothing.
     fn maple(mut self) -> Result<Draft> {
         self.cursor.expect("TriadSet(")?;
-        self.triads(SQUARE, true)
+        self.triads(true)
     }
 
     fn arrays(mut self) -> Result<Draft> {

@@ -35,8 +35,9 @@ pub use claim::{Claim, Coefficients};
 pub use error::FormatError;
 pub use write::{Format, Subject, Written};
 
+use crate::problem::check_dims;
 use crate::{Problem, Ring, Scalar, Scheme, Term, limits};
-use draft::{Draft, check_common_denominator, check_dims};
+use draft::{Draft, check_common_denominator};
 use error::{Result, refuse};
 use formula::lines::{Sheet, lines, undecorated};
 
@@ -114,7 +115,7 @@ impl Reading {
     }
 
     fn read_text(&self, source: &Source, text: &str) -> Result<Vec<Draft>> {
-        let mut data = lines(text).map(|(_, line)| line).filter(|line| !line.starts_with('#'));
+        let mut data = table::data(text).map(|(_, line)| line);
         let first = data.clone().next().unwrap_or_default();
         let is_numeric = |line: &str| line.bytes().all(|byte| b"0123456789 \t".contains(&byte));
         let draft = if is_json(text) {
@@ -159,12 +160,10 @@ impl Reading {
             let member = member.trim_end_matches(".npy");
             name == member || name == member.trim_start_matches("matmul:").replace('x', ",")
         };
-        let Some(member) = &self.member else {
-            return if names.is_empty() {
-                refuse!("it holds no scheme")
-            } else {
-                Ok(0..names.len())
-            };
+        let member = match &self.member {
+            None if names.is_empty() => refuse!("it holds no scheme"),
+            None => return Ok(0..names.len()),
+            Some(member) => member,
         };
         match names.iter().position(|name| is_named(member, name)) {
             Some(at) => Ok(at..at + 1),
@@ -206,11 +205,7 @@ pub(crate) fn transposed<C: Scalar>(
     [rows, columns]: [usize; 2],
 ) -> Scheme<C> {
     for [_, _, w] in &mut scheme.products {
-        *w = w
-            .terms()
-            .iter()
-            .map(|(at, x)| (at % columns * rows + at / columns, x.clone()))
-            .collect();
+        *w = w.reindexed(|at| Some(at % columns * rows + at / columns));
     }
     scheme
 }

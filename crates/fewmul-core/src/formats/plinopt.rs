@@ -3,12 +3,13 @@
 use itertools::Itertools;
 
 use super::arithmetic::Arithmetic;
-use super::draft::{Draft, check_dims, check_rank};
+use super::draft::{Draft, check_rank};
 use super::error::{Result, refuse};
 use super::formula::graph::{Dialect, Graph, Value};
 use super::formula::lines::{Sheet, undecorated};
 use super::{FormatError, Source, table, with_text};
 use crate::listing::{Label, Side};
+use crate::problem::check_dims;
 use crate::{Number, Rational, Scalar, Symbol, limits};
 
 pub(super) const PARTS: [&str; 3] = ["_L", "_R", "_P"];

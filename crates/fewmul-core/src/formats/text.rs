@@ -179,7 +179,7 @@ fn sum<C>(form: &Form<C>, names: &[String], spell: Spell<C>) -> String {
 }
 
 /// `m1`, `m2` and so on, with more letters if one of `names` is such a name itself.
-pub fn product_names(names: &[Vec<String>; 3], rank: usize) -> Vec<String> {
+pub(crate) fn product_names(names: &[Vec<String>; 3], rank: usize) -> Vec<String> {
     let names = names.iter().flatten().map(|name| Name::new(name, 0));
     let stems =
         names.filter(|name| name.stem() != name.key()).map(|name| name.stem()).collect_vec();

@@ -111,19 +111,26 @@ pub enum ProblemError {
     BadName(String),
 }
 
+/// Refuses a number of entries that is zero or past the limit.
+pub(crate) fn check_dims(dims: &[usize]) -> Result<(), ProblemError> {
+    if dims.contains(&0) {
+        Err(ProblemError::Empty)
+    } else if dims.iter().any(|&len| len > limits::ENTRIES) {
+        Err(ProblemError::TooManyEntries)
+    } else {
+        Ok(())
+    }
+}
+
 impl Problem {
     /// The problem of this kind, if it is within the limits.
     pub fn new(kind: Kind) -> Result<Self, ProblemError> {
         let (dims, terms) = tensors::sizes(&kind);
-        if dims.contains(&0) {
-            Err(ProblemError::Empty)
-        } else if dims.iter().any(|&len| len > limits::ENTRIES) {
-            Err(ProblemError::TooManyEntries)
-        } else if terms > limits::TERMS {
-            Err(ProblemError::TooManyTerms)
-        } else {
-            Ok(Self(Arc::new(Inner { kind, dims, terms: OnceLock::new() })))
+        check_dims(&dims)?;
+        if terms > limits::TERMS {
+            return Err(ProblemError::TooManyTerms);
         }
+        Ok(Self(Arc::new(Inner { kind, dims, terms: OnceLock::new() })))
     }
 
     /// A user's own map, from the names of a, b and c and its terms. Repeated terms are summed.
@@ -180,7 +187,7 @@ impl Problem {
     }
 
     /// The terms, grouped by the pair `a[i] * b[j]` that they weigh.
-    pub fn terms_by_pair(&self) -> impl Iterator<Item = &[Term]> {
+    pub(crate) fn terms_by_pair(&self) -> impl Iterator<Item = &[Term]> {
         self.terms().chunk_by(|left, right| left.index[..2] == right.index[..2])
     }
 
@@ -196,7 +203,7 @@ impl Problem {
     }
 
     /// For each entry of a, b or c (`mode` 0, 1 or 2), its matrix of coefficients, row by row.
-    pub fn slices(&self, mode: usize) -> Vec<Form> {
+    pub(crate) fn slices(&self, mode: usize) -> Vec<Form> {
         let [row, column] = [[1, 2], [0, 2], [0, 1]][mode];
         let mut slices = vec![Vec::new(); self.dims()[mode]];
         for Term { index, coefficient } in self.terms() {

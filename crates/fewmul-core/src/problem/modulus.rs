@@ -1,12 +1,11 @@
 //! Monic polynomials as moduli.
 
 use std::fmt;
-use std::str::FromStr;
 
-use dashu_base::{BitTest, Sign};
-use itertools::iproduct;
+use dashu_base::Sign;
+use itertools::{Itertools, iproduct};
 
-use crate::expr::{self, Expr};
+use crate::expr::Expr;
 use crate::{Form, Rational, limits};
 
 /// Work allowed for expanding a modulus and its powers, in words of coefficients.
@@ -46,8 +45,7 @@ impl Modulus {
         budget.spend(&polynomial)?;
         let mut powers = vec![Form::unit(0)];
         for previous in 0..2 * degree - 2 {
-            let terms = powers[previous].terms().iter();
-            let mut power: Form = terms.map(|(k, value)| (k + 1, value.clone())).collect();
+            let mut power = powers[previous].reindexed(|k| Some(k + 1));
             if let Some(overflow) = power.get(degree) {
                 power = power.plus_scaled(&-overflow, &polynomial);
             }
@@ -99,7 +97,7 @@ impl Budget {
             return Err(format!("its constant has a power above {POWER_LIMIT}, the limit"));
         }
         for value in polynomial.values() {
-            let bits = value.numerator().bit_len().max(value.denominator().bit_len());
+            let bits = limits::bits(value);
             if bits > limits::NUMBER_BITS {
                 return Err(format!(
                     "a coefficient passes {} bits, the limit",
@@ -150,33 +148,28 @@ impl Budget {
     }
 }
 
-impl FromStr for Modulus {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let expr = expr::parse(text).map_err(|error| error.to_string())?;
-        Self::new(expand(&expr, None)?)
+/// `base` to a power, as a factor. It is empty for the power 0.
+pub(super) fn raised(base: &str, exponent: usize) -> String {
+    match exponent {
+        0 => String::new(),
+        1 => base.to_owned(),
+        _ => format!("{base}^{exponent}"),
     }
+}
+
+/// `weight` times `factors`, after its sign with `gap` on either side.
+pub(super) fn signed_term(weight: &Rational, factors: &[String], gap: &str) -> String {
+    let size = weight.clone() * weight.sign();
+    let number = if size.is_one() { String::new() } else { size.to_string() };
+    let product = [&number].into_iter().chain(factors).filter(|part| !part.is_empty()).join("*");
+    let sign = if weight.sign() == Sign::Negative { '-' } else { '+' };
+    format!("{gap}{sign}{gap}{}", if product.is_empty() { "1" } else { &product })
 }
 
 impl fmt::Display for Modulus {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (exponent, value) in self.polynomial.terms().iter().rev() {
-            match value.sign() {
-                Sign::Negative => f.write_str("-")?,
-                Sign::Positive if *exponent < self.degree() => f.write_str("+")?,
-                Sign::Positive => {}
-            }
-            let size = value.clone() * value.sign();
-            match exponent {
-                0 => write!(f, "{size}")?,
-                _ if size.is_one() => f.write_str("x")?,
-                _ => write!(f, "{size}*x")?,
-            }
-            if *exponent > 1 {
-                write!(f, "^{exponent}")?;
-            }
-        }
-        Ok(())
+        let lower = self.polynomial.terms().iter().rev().skip(1);
+        let lower = lower.map(|(k, weight)| signed_term(weight, &[raised("x", *k)], ""));
+        write!(f, "{}{}", raised("x", self.degree()), lower.format(""))
     }
 }

@@ -5,10 +5,9 @@
 
 use std::fmt;
 
-use dashu_base::Sign;
 use itertools::Itertools;
 
-use super::modulus::{self, POWER_STRIDE};
+use super::modulus::{self, POWER_STRIDE, raised, signed_term};
 use crate::expr::Expr;
 use crate::{Form, Rational, limits};
 
@@ -127,27 +126,14 @@ impl NamedModulus {
 
     /// A term times `last`, after its sign with `gap` on either side.
     fn spell(&self, term: &Fold, last: String, gap: &str) -> String {
-        let size = term.weight.clone() * term.weight.sign();
-        let number = if size.is_one() { String::new() } else { size.to_string() };
-        let factors = [number, power(&self.name, term.power), last];
-        let product = factors.iter().filter(|factor| !factor.is_empty()).join("*");
-        let sign = if term.weight.sign() == Sign::Negative { '-' } else { '+' };
-        format!("{gap}{sign}{gap}{}", if product.is_empty() { "1" } else { &product })
-    }
-}
-
-fn power(base: &str, exponent: usize) -> String {
-    match exponent {
-        0 => String::new(),
-        1 => base.to_owned(),
-        _ => format!("{base}^{exponent}"),
+        signed_term(&term.weight, &[raised(&self.name, term.power), last], gap)
     }
 }
 
 impl fmt::Display for NamedModulus {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let lower = self.lower.iter().map(|term| self.spell(term, power("x", term.source), ""));
-        write!(f, "{}{}", power("x", self.degree), lower.format(""))
+        let lower = self.lower.iter().map(|term| self.spell(term, raised("x", term.source), ""));
+        write!(f, "{}{}", raised("x", self.degree), lower.format(""))
     }
 }
 

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use itertools::Itertools;
 
+use super::modulus::{Modulus, expand};
 use super::{Kind, NamedModulus, Problem, ProblemError};
 use crate::expr;
 
@@ -58,7 +59,7 @@ fn modular(text: &str) -> Result<Kind, String> {
     let expr = expr::parse(text).map_err(|error| error.to_string())?;
     match NamedModulus::read(&expr)? {
         Some(modulus) => Ok(Kind::NamedMod(modulus)),
-        None => text.parse().map(Kind::Mod),
+        None => Modulus::new(expand(&expr, None)?).map(Kind::Mod),
     }
 }
 

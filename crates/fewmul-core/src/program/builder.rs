@@ -77,7 +77,10 @@ impl Builder {
     }
 
     /// A weighted sum, with one scaling for each size of weight.
-    pub fn combine(&mut self, terms: impl IntoIterator<Item = (Signed, Rational)>) -> Signed {
+    pub(super) fn combine(
+        &mut self,
+        terms: impl IntoIterator<Item = (Signed, Rational)>,
+    ) -> Signed {
         let mut groups = BTreeMap::<_, Vec<_>>::new();
         for (value, weight) in terms {
             let value = value.negated_if(weight.sign() == Sign::Negative);

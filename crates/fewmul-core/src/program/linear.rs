@@ -1,6 +1,5 @@
 //! Programs for linear maps.
 
-use dashu_base::BitTest;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Builder, EXPANDED_TERMS, ProgramError, Signed};
@@ -117,7 +116,7 @@ impl Linear {
                 value = value.in_ring(ring).ok_or(ProgramError::Divides)?;
             }
             for x in value.values() {
-                let bits = x.numerator().bit_len().max(x.denominator().bit_len());
+                let bits = limits::bits(x);
                 size += 1 + bits / 128;
                 if bits > limits::NUMBER_BITS || size > EXPANDED_TERMS {
                     return Err(ProgramError::TooLarge);

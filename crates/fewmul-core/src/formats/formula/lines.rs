@@ -8,8 +8,9 @@ use itertools::Itertools;
 
 use crate::expr::{Cursor, Expr, Name, ends_with_operator, has_equals};
 use crate::formats::FormatError;
-use crate::formats::draft::{check_dims, check_rank};
+use crate::formats::draft::check_rank;
 use crate::formats::error::{Result, refuse};
+use crate::problem::check_dims;
 use crate::{Problem, Ring, limits};
 
 /// LaTeX that only lays out.

@@ -9,11 +9,11 @@ use std::collections::HashSet;
 
 use itertools::{Itertools, iproduct};
 
-use super::draft::{Draft, check_dims, check_rank};
+use super::draft::Draft;
 use super::error::{Result, refuse};
 use super::{Coefficients, FormatError};
 use crate::expr::Name;
-use crate::problem::{Kind, Modulus, ProblemError};
+use crate::problem::{Kind, Modulus, ProblemError, check_dims};
 use crate::{Form, Problem, Symbol, Term, limits};
 use entries::{Entries, fixed};
 use graph::{Dialect, Graph};
@@ -209,7 +209,6 @@ pub(super) fn scheme(sheet: &Sheet, asked: Option<&Problem>) -> Result<Draft> {
     }
 
     let (listing, reversed) = graph.listing(&operands, sides.as_deref(), &outputs);
-    check_rank(listing[2].inputs)?;
     let mut draft = Draft::from_sides(listing, &mut graph.arithmetic)?;
     if sides.is_none() {
         let Coefficients::Exact(scheme) = draft.coefficients else {

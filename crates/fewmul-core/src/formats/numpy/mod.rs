@@ -9,10 +9,10 @@ use itertools::{Itertools, iproduct, izip};
 use zip::ZipArchive;
 
 use super::arithmetic::Arithmetic;
-use super::draft::{Draft, check_dims, check_rank};
+use super::draft::{Draft, check_rank};
 use super::error::{Result, refuse};
 use super::{Coefficients, FormatError, Reading, Source, file_name};
-use crate::problem::ProblemError;
+use crate::problem::{ProblemError, check_dims};
 use crate::{Form, Problem, Rational, Term, limits};
 use array::Array;
 

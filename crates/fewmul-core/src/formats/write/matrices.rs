@@ -19,11 +19,6 @@ pub(super) struct Table<'a> {
     pub scheme: Scheme<Number>,
 }
 
-/// A number that holds no symbol.
-pub(super) fn plain(number: &Number) -> Rational {
-    number.rational().cloned().unwrap_or_default()
-}
-
 /// Every entry of a row, zeros too.
 fn dense(form: &Form<Number>, len: usize, spell: impl Fn(&Number) -> String) -> Vec<String> {
     let mut entries = vec!["0".to_owned(); len];
@@ -60,7 +55,7 @@ impl Table<'_> {
             refuse!("{}, since its indices are single digits", self.problem);
         }
         let mut text = String::new();
-        for product in &scheme.map(plain).products {
+        for product in &scheme.map(Number::plain).products {
             let scales =
                 product.each_ref().map(|form| Rational::from(common_denominator(form.values())));
             let factor = |mode: usize| {
@@ -142,7 +137,7 @@ impl Table<'_> {
         let (mut text, (scheme, _)) = (self.perminov_header()?, self.triads()?);
         for (mode, key) in ['u', 'v', 'w'].into_iter().enumerate() {
             let row = |form| {
-                dense(form, self.problem.dims()[mode], |x| exact_value(&plain(x)).to_string())
+                dense(form, self.problem.dims()[mode], |x| exact_value(&x.plain()).to_string())
                     .join(", ")
             };
             let rows = scheme.factor(mode).map(row).format("],\n        [");
@@ -153,11 +148,11 @@ impl Table<'_> {
 
     pub fn perminov_txt(&self) -> Result<String> {
         let (scheme, _) = self.triads()?;
-        if !scheme.coefficients().all(|value| plain(value).is_int()) {
+        if !scheme.coefficients().all(|value| value.plain().is_int()) {
             refuse!("fractions; perminov-json can");
         }
         let line = |mode: usize| {
-            let row = |form| dense(form, self.problem.dims()[mode], |x| plain(x).to_string());
+            let row = |form| dense(form, self.problem.dims()[mode], |x| x.plain().to_string());
             scheme.factor(mode).flat_map(row).join(" ")
         };
         Ok(format!(

@@ -144,43 +144,18 @@ impl Format {
                     program,
                 )
             }
-            (
-                Self::Mathematica | Self::Maple,
-                Subject::Symbolic(
-                    problem,
-                    ring,
-                    symbolic @ Symbolic { symbol: Symbol::Root(_), .. },
-                ),
-            )
-            | (
-                Self::Sms,
-                Subject::Symbolic(
-                    problem,
-                    ring,
-                    symbolic @ Symbolic { symbol: Symbol::Root(3), .. },
-                ),
-            )
-            | (
-                Self::BensonBallard,
-                Subject::Symbolic(
-                    problem,
-                    ring,
-                    symbolic @ Symbolic { symbol: Symbol::Border, .. },
-                ),
-            ) => (
-                Table {
-                    problem,
-                    ring,
-                    symbol: Some(symbolic.symbol),
-                    scheme: symbolic.scheme.clone(),
-                },
-                None,
-            ),
-            (_, Subject::Symbolic(.., Symbolic { symbol: Symbol::Border, .. })) => {
-                refuse!("a border scheme; benson-ballard and text can")
-            }
-            (_, Subject::Symbolic(.., Symbolic { symbol, .. })) => {
-                refuse!("a scheme with {symbol}; mathematica, maple and text can")
+            (_, Subject::Symbolic(problem, ring, Symbolic { symbol, scheme })) => {
+                match (self, symbol) {
+                    (Self::Mathematica | Self::Maple, Symbol::Root(_))
+                    | (Self::Sms, Symbol::Root(3))
+                    | (Self::BensonBallard, Symbol::Border) => {}
+                    (_, Symbol::Root(_)) => {
+                        refuse!("a scheme with {symbol}; mathematica, maple and text can")
+                    }
+                    (_, Symbol::Border) => refuse!("a border scheme; benson-ballard and text can"),
+                    (_, Symbol::Constant) => refuse!("a scheme with {symbol}; text can"),
+                }
+                (Table { problem, ring, symbol: Some(*symbol), scheme: scheme.clone() }, None)
             }
         };
         match (self, program) {

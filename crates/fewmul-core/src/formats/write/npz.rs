@@ -6,11 +6,11 @@ use itertools::Itertools;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::matrices::{Table, plain};
-use crate::Rational;
+use super::matrices::Table;
 use crate::formats::FormatError;
 use crate::formats::error::{Result, refuse};
 use crate::formats::numpy::ARRAY;
+use crate::{Number, Rational};
 
 /// NumPy starts an array's data at a multiple of this.
 const ALIGNMENT: usize = 64;
@@ -18,7 +18,7 @@ const ALIGNMENT: usize = 64;
 const OBJECT_FLAGS: u8 = 63;
 
 pub(super) fn archive(table: &Table) -> Result<Vec<u8>> {
-    let (scheme, dims) = (table.triads()?.0.map(plain), table.problem.dims());
+    let (scheme, dims) = (table.triads()?.0.map(Number::plain), table.problem.dims());
     let (rank, is_integral) = (scheme.rank(), scheme.coefficients().all(Rational::is_int));
     let element = if is_integral { "i8" } else { "f8" };
     let mut factors = dims.map(|len| vec![[0; 8]; len * rank]);
