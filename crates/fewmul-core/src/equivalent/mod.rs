@@ -47,11 +47,8 @@ pub fn simplest(problem: &Problem, ring: Ring) -> Option<Equivalent> {
         let untangled = untangle(problem, ring)?;
         chain(problem, |_| Some(untangled), recognise)
     };
-    chain(
-        problem,
-        |problem| reduce(problem, ring),
-        |problem| recognise(problem).or_else(|| untangled(problem)),
-    )
+    let known = |problem: &Problem| recognise(problem).or_else(|| untangled(problem));
+    problem.simplest_or(ring, || chain(problem, |problem| reduce(problem, ring), known))
 }
 
 /// One step and then another, as far as each applies.
@@ -148,8 +145,8 @@ mod tests {
             assert!(carries_back(&problem, ring, &reduced), "{ring}");
         }
         let problem = typed("c0 = a0*b0 + a1*b1; c1 = a0*b0 - a1*b1");
-        assert!(reduce(&problem, Ring::Q).is_none());
-        assert_eq!(reduce(&problem, Ring::GF2).unwrap().problem().dims(), [2, 2, 1]);
+        let dims = |ring| simplest(&problem, ring).map(|simpler| simpler.problem().dims());
+        assert_eq!([Ring::Q, Ring::GF2, Ring::Q].map(dims), [None, Some([2, 2, 1]), None]);
     }
 
     #[test]

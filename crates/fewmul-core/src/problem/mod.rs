@@ -6,7 +6,8 @@ mod named;
 mod spec;
 mod tensors;
 
-use std::sync::{Arc, OnceLock};
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use itertools::Itertools;
 
@@ -15,6 +16,7 @@ pub use modulus::Modulus;
 pub use named::{Fold, NamedModulus};
 pub use spec::SYNTAX;
 
+use crate::equivalent::Equivalent;
 use crate::{Form, Rational, Ring, limits};
 
 /// A bilinear map `c[k] = sum T[i][j][k] a[i] b[j]`. Cloning it is cheap.
@@ -27,6 +29,8 @@ struct Inner {
     dims: [usize; 3],
     /// Built on first use, so that a problem too large for a method is refused at no cost.
     terms: OnceLock<Vec<Term>>,
+    /// Kept for each ring, since the search, the records and the bounds all ask for it.
+    simplest: Mutex<HashMap<Ring, Option<Equivalent>>>,
 }
 
 /// One nonzero coefficient of a problem's tensor.
@@ -130,7 +134,7 @@ impl Problem {
         if terms > limits::TERMS {
             return Err(ProblemError::TooManyTerms);
         }
-        Ok(Self(Arc::new(Inner { kind, dims, terms: OnceLock::new() })))
+        Ok(Self(Arc::new(Inner { kind, dims, terms: OnceLock::new(), simplest: Mutex::default() })))
     }
 
     /// A user's own map, from the names of a, b and c and its terms. Repeated terms are summed.
@@ -242,6 +246,16 @@ impl Problem {
         [0, 1, 2].map(|mode| {
             (0..dims[mode]).map(|at| format!("{}{at}", ['a', 'b', 'c'][mode])).collect()
         })
+    }
+
+    /// The simplest equivalent in `ring`, for which `find` is called only the first time.
+    pub(crate) fn simplest_or(
+        &self,
+        ring: Ring,
+        find: impl FnOnce() -> Option<Equivalent>,
+    ) -> Option<Equivalent> {
+        let mut found = self.0.simplest.lock().unwrap_or_else(PoisonError::into_inner);
+        found.entry(ring).or_insert_with(find).clone()
     }
 
     /// Whether the two compute the same map, whatever their names.
