@@ -211,9 +211,9 @@ pub(crate) fn compare(
         return Err(Refutation::OutsideRing(ring));
     }
     let modulus = if let Ring::Gf(prime) = ring { Some(prime) } else { None };
-    let [u, v, w] = [0, 1, 2]
-        .map(|mode| common_denominator(scheme.factor(mode).flat_map(|form| form.values())));
-    let w = w * common_denominator(targets());
+    let values = |mode| scheme.factor(mode).flat_map(Form::values);
+    let [u, v] = [0, 1].map(|mode| common_denominator(values(mode)));
+    let w = common_denominator(values(2).chain(targets()));
     let scales = Scales { target: &u * &v * &w, factors: [u, v, w] };
     Ok(check::<i64>(dims, terms, scheme, &scales, modulus)
         .or_else(|| check::<IBig>(dims, terms, scheme, &scales, modulus))

@@ -84,6 +84,13 @@ fn a_proof_says_where_it_holds() {
     );
 }
 
+#[test]
+fn a_denominator_of_the_problem_is_named_once() {
+    let problem = problem("mod:x^2-1/2147483647");
+    let proven = prove(&problem, Ring::Q, Scheme::schoolbook(&problem)).unwrap();
+    assert_eq!(proven.holds().to_string(), "wherever 2147483647 is invertible");
+}
+
 fn multiply(name: &str, a: &[i64], b: &[i64]) -> Vec<i64> {
     let problem = problem(name);
     assert_eq!(problem.dims()[..2], [a.len(), b.len()]);
