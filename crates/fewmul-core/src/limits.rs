@@ -12,7 +12,8 @@ pub const RANK: usize = 100_000;
 pub const TERMS: usize = 1 << 22;
 /// Bytes in an input, after decompression.
 pub const BYTES: usize = 256 << 20;
-/// Depth of brackets in an expression.
+/// Depth of brackets in an expression. Reading is recursive: at this depth it may take 1.5 MiB of
+/// stack in a release build, and 8 MiB without optimisation.
 pub const DEPTH: usize = 256;
 /// Bits in the numerator or denominator of a number that an expression computes.
 pub const NUMBER_BITS: usize = 1 << 14;

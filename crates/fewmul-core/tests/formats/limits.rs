@@ -49,6 +49,16 @@ fn each_limit_is_named() {
 }
 
 #[test]
+fn brackets_at_the_limit_fit_the_stack_of_a_main_thread() {
+    let depth = fewmul_core::limits::DEPTH;
+    let number = format!("{}1{}", "(2 - 1/+".repeat(depth), ")^1".repeat(depth));
+    for text in [format!("c0 = {number}*a0*b0"), ["{{{{", &number, "}},{{1}},{{1}}}}"].concat()] {
+        let thread = std::thread::Builder::new().stack_size(8 << 20);
+        assert_eq!(thread.spawn(move || proven(&read(&text)).rank()).unwrap().join().unwrap(), 1);
+    }
+}
+
+#[test]
 fn an_archive_may_not_inflate_past_the_limit_or_its_own_word() {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     zip.start_file("2,2,2.npy", zip::write::SimpleFileOptions::default()).unwrap();
