@@ -178,7 +178,7 @@ impl Contest<'_> {
             (time, steps) if self.request.is_open() => (Some(time), steps),
             // The rank comes first, and what is left of the budget is for the program.
             _ => (
-                self.request.time.map(|time| time * 3 / 4),
+                self.request.time.map(|time| time / 4 * 3),
                 self.request.steps.map(|steps| steps / 4 * 3),
             ),
         };

@@ -214,9 +214,9 @@ impl Destination {
 
 /// Whether the file starts as the native ones that we write do.
 fn is_native(path: &Path) -> bool {
-    let mut start = String::new();
-    let _ = File::open(path).and_then(|file| file.take(64).read_to_string(&mut start));
-    start.starts_with('{') && start.contains(json::FORMAT)
+    let mut start = Vec::new();
+    let _ = File::open(path).and_then(|file| file.take(64).read_to_end(&mut start));
+    start.starts_with(b"{") && String::from_utf8_lossy(&start).contains(json::FORMAT)
 }
 
 /// A temporary file with `contents` on the disk, in the folder of `path`.

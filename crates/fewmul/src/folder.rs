@@ -22,23 +22,20 @@ pub trait Manifest: Serialize + DeserializeOwned {
     /// How the names of the folder's other files start.
     const CONTENTS: &[&str];
 
-    /// Makes `folder` if `out` is to lie in it, and refuses the name of one of its own files.
+    /// Makes `folder`, so that `out` may lie in it, unless `out` is one of its own files.
     fn make_room(folder: &Path, out: &Path) -> Result<(), Error> {
-        let resolved =
-            |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-        let parent = std::path::absolute(out).ok().and_then(|out| resolved(out.parent()?));
-        if parent.is_none() || parent != resolved(folder) {
-            return Ok(());
-        }
+        let made = fs::create_dir_all(folder).and_then(|()| folder.canonicalize());
+        let made = made.map_err(|source| Error::Write { path: folder.to_owned(), source })?;
+        let is_inside = out.with_file_name(".").canonicalize().is_ok_and(|parent| parent == made);
         let name = out.file_name().unwrap_or_default().to_string_lossy();
-        if [LOCK, Self::FILE].iter().chain(Self::CONTENTS).any(|own| name.starts_with(own)) {
+        let mut own = [Self::FILE].iter().chain(Self::CONTENTS);
+        if is_inside && (name == LOCK || own.any(|own| name.starts_with(own))) {
             return Err(refusal(
                 folder,
                 format!("{name} is a name for the run's own files; give --out another"),
             ));
         }
-        fs::create_dir_all(folder)
-            .map_err(|source| Error::Write { path: folder.to_owned(), source })
+        Ok(())
     }
 
     /// The manifest in `folder`, if there is one.

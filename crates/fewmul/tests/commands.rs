@@ -116,12 +116,32 @@ fn an_output_may_lie_in_a_new_run_directory_but_not_on_its_files() {
     assert_eq!(run(folder.path(), "find 2x2x2 --run r --out ./r/mine.json").code, 0);
     assert_eq!(run(folder.path(), "verify r/mine.json r/best.json").code, 0);
     run(folder.path(), "find 2x2x2 --run r --out r/run.json").assert_refused("own files");
+    run(folder.path(), "find 2x2x2 --run s --out s").assert_refused("not a regular file");
+    assert_eq!(run(folder.path(), "find 2x2x2 --run t/u --out t/locked.json").code, 0);
 
     let compare = "compare 2x2x2 --rank 7 --run c --out c/table.csv --seeds";
     assert!(!run(folder.path(), &format!("{compare} 2")).err.contains("resuming"));
     let resumed = run(folder.path(), &format!("{compare} 3")).err;
     assert!(resumed.starts_with("resuming after 2 of 3 searches\n3/3: "), "{resumed}");
     assert!(fs::read_to_string(folder.path().join("c/table.csv")).unwrap().contains("auto,3,3"));
+}
+
+#[test]
+fn code_never_replaces_a_scheme_whatever_its_names() {
+    let folder = scratch();
+    run(folder.path(), "find poly:2 --out s.json");
+    for start in ["", "x"] {
+        run(folder.path(), &format!("find c={start}{}*b --out greek.json", "α".repeat(20)));
+        run(folder.path(), "emit s.json --lang c --out greek.json")
+            .assert_refused("holds a scheme");
+        fs::remove_file(folder.path().join("greek.json")).unwrap();
+    }
+}
+
+#[test]
+fn the_longest_time_can_be_shared_between_the_search_and_the_program() {
+    let words = "find 2x2x2 --rank 8 --fixed b --steps 1000 --time 1e19";
+    assert_eq!(run(scratch().path(), words).code, 0);
 }
 
 #[test]

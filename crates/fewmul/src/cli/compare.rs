@@ -9,14 +9,14 @@ use crate::compare::{self, Comparison};
 use crate::{Error, Method, Output, Request};
 
 const EXAMPLES: &str = "\
---time (default 60 s) and --steps are each search's budget; --seed is the first seed (default 1).
+--time (default 60 s) and --steps are each search's budget.
 
 Examples:
   fewmul compare 3x3x3 --rank 23 --method genetic,numeric,flip --seeds 20 --time 5 --run cmp
   fewmul compare 3x4x4 --rank 38 --method genetic --set population=4,16 --time 5 --out table.csv";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_arg("seed", |seed| seed.help("The first seed [default: 1]")))]
 pub struct Arguments {
     /// What to multiply, as for find
     problem: String,

@@ -46,13 +46,11 @@ impl Variant {
         overrides.check_keys(&groups).map_err(TaskError::from)?;
         let variants = entries.into_iter().flat_map(|entry| {
             let keys = entry.settings.iter().copied().flatten().map(Setting::key).collect_vec();
-            let known = overrides.pairs().iter().filter(|(key, _)| keys.contains(key));
-            let choices = known.map(|(key, values)| {
-                values
-                    .split(',')
-                    .map(|value| format!("{key}={}", value.trim()))
-                    .unique()
-                    .collect_vec()
+            let given = overrides.pairs().iter().map(|pair| &pair.0).unique();
+            let choices = given.filter(|key| keys.contains(key)).map(|key| {
+                let lists = overrides.pairs().iter().filter(|pair| pair.0 == *key);
+                let values = lists.flat_map(|pair| pair.1.split(','));
+                values.map(|value| format!("{key}={}", value.trim())).unique().collect_vec()
             });
             choices.multi_cartesian_product().map(move |settings| Self { entry, settings })
         });

@@ -9,7 +9,7 @@ const COMPARE: &str = "compare 2x2x2 --rank 7 --threads 1 --steps 100000";
 #[test]
 fn presets_and_settings_apply_to_the_methods_that_have_them() {
     let folder = scratch();
-    let words = "--method genetic,numeric --preset default,paper --set population=4,8 --seeds 2 --out t.csv";
+    let words = "--method genetic,numeric --preset default,paper --set population=4 --set population=4,8 --seeds 2 --out t.csv";
     let ran = run(folder.path(), &format!("{COMPARE} {words}"));
     let csv = fs::read_to_string(folder.path().join("t.csv")).unwrap();
     let rows: Vec<_> =
