@@ -1,5 +1,6 @@
 //! `find` with costs: searches supply schemes of several ranks, and the minimiser prices them.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use fewmul_code::minimise::Freedom;
@@ -9,13 +10,11 @@ use fewmul_driver::{Cancel, Progress, StopReason};
 use fewmul_search::Find;
 use itertools::Itertools;
 
+use crate::describe::{describe, describe_program};
 use crate::destination::Destination;
 use crate::optimize::{after, exact};
 use crate::run_directory::CHEAPEST;
-use crate::{
-    Aim, DEFAULT_TIME, Error, Optimization, Outcome, Prepared, Request, Update, describe,
-    describe_program,
-};
+use crate::{Aim, DEFAULT_TIME, Error, Optimization, Outcome, Prepared, Request, Update};
 
 /// What a search for schemes, or the pricing of one, takes at most if no time was set.
 const STAGE_TIME: Duration = Duration::from_secs(4);
@@ -25,8 +24,7 @@ const CONTESTANTS: usize = 6;
 type Listener<'a> = &'a mut (dyn FnMut(Update<'_>) + Send);
 
 struct Contest<'a> {
-    /// The request, with its seed and threads set.
-    request: Request,
+    request: &'a Request,
     aim: Aim,
     cancel: &'a Cancel,
     listener: Listener<'a>,
@@ -37,7 +35,7 @@ struct Contest<'a> {
 
 impl Request {
     /// What the result's program is judged by, if it is to have one.
-    pub fn aim(&self) -> Option<Aim> {
+    pub(crate) fn aim(&self) -> Option<Aim> {
         let costs = Costs { fixed: self.fixed, ..self.costs.unwrap_or_default() };
         (self.costs.is_some() || self.fixed.is_some()).then_some(Aim { costs, accuracy: false })
     }
@@ -85,19 +83,17 @@ pub(crate) fn run(
     let path = request.run.as_ref().map(|folder| folder.join(CHEAPEST));
     let mut kept =
         path.as_deref().map(Destination::new).transpose()?.map(|file| file.judging_by(Some(aim)));
-    let (seed, threads) = (own.seed(), own.threads());
     let mut failure = None;
     let listener = &mut |update: Update<'_>| {
         if let (true, Some(best), Some(file)) = (update.improved, update.best, &mut kept)
             && matches!(&best.solution, Solution::Exact(proven) if proven.program().is_some())
         {
-            let provenance = request.provenance(best, seed, threads);
-            failure = file.save(&best.solution, false, &provenance).err();
+            failure = file.save(&best.solution, false, &request.provenance(best)).err();
         }
         listener(update);
     };
     let mut contest = Contest {
-        request: Request { seed: Some(seed), threads: Some(threads), ..request.clone() },
+        request: &request,
         aim,
         cancel,
         listener,
@@ -110,7 +106,7 @@ pub(crate) fn run(
         // Fractions and large residues buy a lower rank with constants that may not pay.
         let has_more_than_signs = ![Ring::Z, Ring::GF2, Ring::GF3].contains(&request.ring);
         if has_more_than_signs && request.problem.is_defined_over(Ring::Z) {
-            let plain = Request { run: None, out: None, ..contest.request.clone() };
+            let plain = Request { run: None, out: None, ..request.clone() };
             let whole = Request { ring: Ring::Z, starts: Vec::new(), start: None, ..plain };
             field.extend(contest.search(whole.prepare()?)?.1);
         }
@@ -167,7 +163,7 @@ impl Contest<'_> {
 
     /// A scheme in the request's own ring.
     fn entrant(&self, scheme: &Scheme, origin: &str) -> Option<Find> {
-        let Request { problem, ring, .. } = &self.request;
+        let Request { problem, ring, .. } = self.request;
         let proven = prove(problem, *ring, scheme.tidied(*ring)?).ok()?;
         Some(Find::new(Solution::Exact(proven), origin))
     }
@@ -182,43 +178,27 @@ impl Contest<'_> {
                 self.request.steps.map(|steps| steps / 4 * 3),
             ),
         };
-        let mut passed: Vec<(Proven, String)> = Vec::new();
-        let outcome = prepared.search(
-            time,
-            steps,
-            self.cancel,
-            &mut |Update { progress, best, improved, modular }| {
-                if let (true, Some(Find { solution: Solution::Exact(proven), origin, .. })) =
-                    (improved, best)
-                {
-                    passed.retain(|earlier| earlier.0.rank() != proven.rank());
-                    passed.push((proven.clone(), origin.clone()));
-                }
-                // A scheme must not be saved as the result before it is known to be the cheapest.
-                let (progress, best) =
-                    (&after(&self.progress, progress), best.filter(|_| !self.request.is_open()));
-                (self.listener)(Update {
-                    progress,
-                    best,
-                    improved: improved && best.is_some(),
-                    modular,
-                });
-            },
-        )?;
+        let mut passed = BTreeMap::new();
+        let entry = |find: &Find| (find.solution.rank(), find.clone());
+        let outcome = prepared.search(time, steps, self.cancel, &mut |update| {
+            passed.extend(update.best.filter(|_| update.improved).map(entry));
+            // A scheme must not be saved as the result before it is known to be the cheapest.
+            let best = update.best.filter(|_| !self.request.is_open());
+            let improved = update.improved && best.is_some();
+            let progress = &after(&self.progress, update.progress);
+            (self.listener)(Update { progress, best, improved, ..update });
+        })?;
         self.progress = after(&self.progress, &outcome.progress);
         // A resumed search may have nothing left to pass through.
-        if let (true, Some(Find { solution: Solution::Exact(proven), origin, .. })) =
-            (passed.is_empty(), &outcome.best)
-        {
-            passed.push((proven.clone(), origin.clone()));
-        }
-        passed.retain(|found| found.0.rank() < self.request.problem.schoolbook_rank());
-        let field = passed.iter().filter_map(|(proven, origin)| match proven.ring() {
+        passed.extend(outcome.best.as_ref().map(entry));
+        let shorter = passed.range(..self.request.problem.schoolbook_rank());
+        let field = shorter.filter_map(|(_, find)| match &find.solution {
             // Fractions that serve a prime field would turn into residues there.
-            Ring::Q if Solution::Exact(proven.clone()).answers(self.request.ring) => {
-                Some(Find::new(Solution::Exact(proven.clone()), origin))
+            exact if exact.ring() == Ring::Q && exact.answers(self.request.ring) => {
+                Some(find.clone())
             }
-            _ => self.entrant(proven.scheme(), origin),
+            Solution::Exact(proven) => self.entrant(proven.scheme(), &find.origin),
+            Solution::Approximate(_) => None,
         });
         Ok((outcome, field.collect()))
     }

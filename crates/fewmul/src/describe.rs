@@ -4,15 +4,19 @@ use std::fmt::Write;
 
 use fewmul_code::{Accuracy, Costs, Counts, Operand};
 use fewmul_core::formats::text;
-use fewmul_core::{Proven, Solution, records};
+use fewmul_core::{Problem, Proven, Solution, records};
 use fewmul_driver::Progress;
 use fewmul_search::Find;
 use itertools::Itertools;
 
+/// What a sentence about a scheme starts with.
+pub(crate) fn subject(problem: &Problem, rank: usize) -> String {
+    format!("{problem} with {rank} multiplication{}", if rank == 1 { "" } else { "s" })
+}
+
 /// One line that says what a solution is and where it holds.
-pub fn headline(solution: &Solution) -> String {
-    let (problem, rank) = (solution.problem(), solution.rank());
-    let start = format!("{problem} with {rank} multiplication{}", if rank == 1 { "" } else { "s" });
+pub(crate) fn headline(solution: &Solution) -> String {
+    let start = subject(solution.problem(), solution.rank());
     match solution {
         Solution::Exact(proven) => {
             format!(
@@ -46,7 +50,7 @@ pub fn describe(solution: &Solution) -> String {
 }
 
 /// The scheme's program, after comments that set its counts and its errors beside schoolbook's.
-pub fn describe_program(proven: &Proven, costs: Option<&Costs>) -> String {
+pub(crate) fn describe_program(proven: &Proven, costs: Option<&Costs>) -> String {
     let mut comments = format!("# {}\n", headline(&Solution::Exact(proven.clone())));
     let fixed = Operand::fixed_in(proven);
     let own = Counts::of(proven, fixed);

@@ -140,38 +140,16 @@ impl Request {
     /// take its seed from [`Link::await_start`].
     pub fn prepare_in(mut self, link: Option<Link>) -> Result<Prepared, Error> {
         let place = link.as_ref().map_or(Place::ALONE, Link::place);
-        let Self { problem, ring, rank, .. } = self.clone();
-        if rank.is_some_and(|rank| !(1..=limits::RANK).contains(&rank)) {
-            return Err(Error::Request(format!("the rank must be from 1 to {}", limits::RANK)));
-        }
+        let (problem, ring, rank) = (self.problem.clone(), self.ring, self.rank);
         if let Some(start) = &self.start {
             self.starts.extend(load::starts(start, &problem, ring)?);
             self.out = self.out.map(|out| out.sparing(&start.file));
         }
-        if self.starts.iter().any(|start| !start.problem().is_same_map(&problem)) {
-            return Err(Error::Request(format!("the scheme to start from is not for {problem}")));
-        }
-        if !self.starts.is_empty()
-            && (matches!(self.method, Method::Network | Method::Numeric) || self.preset.is_some())
-        {
-            return Err(Error::Request(
-                "only auto, flip and genetic start from a scheme, and without a preset".into(),
-            ));
-        }
-        if ring == Ring::R && self.aim().is_some() {
-            return Err(Error::Request(
-                "costs and a fixed operand are for proven schemes; use the ring q".into(),
-            ));
-        }
-        if place != Place::ALONE && self.aim().is_some() {
-            return Err(Error::Request(
-                "costs and a fixed operand are for one process; optimize the cluster's result"
-                    .into(),
-            ));
-        }
+        self.check(place)?;
         let earlier = self.run.as_deref().map(RunSettings::read).transpose()?.flatten();
         let (seed, threads) =
             seed_and_threads(self.seed.or(earlier.map(|run| run.seed)), self.threads)?;
+        (self.seed, self.threads) = (Some(seed), Some(threads));
         let overrides = Overrides::parse(&self.settings).map_err(TaskError::from)?;
         let device = self.device.open().map_err(TaskError::from)?;
         let task = Task {
@@ -214,7 +192,7 @@ impl Request {
         let mut out = None;
         if let Some(output) = self.out.as_ref().filter(|_| place.rank == 0) {
             self.run.iter().try_for_each(|run| RunSettings::make_room(run, &output.path))?;
-            out = Some(OutFiles::new(output.for_scheme()?, &self, seed, threads));
+            out = Some(OutFiles::new(output.for_scheme()?, &self));
         }
         let (mut directory, mut journal) = (None, None);
         if let Some(path) = &self.run {
@@ -241,12 +219,37 @@ impl Request {
         })
     }
 
+    /// Refuses options that do not go together.
+    fn check(&self, place: Place) -> Result<(), Error> {
+        let refuse = |reason: &str| Err(Error::Request(reason.into()));
+        if self.rank.is_some_and(|rank| !(1..=limits::RANK).contains(&rank)) {
+            return refuse(&format!("the rank must be from 1 to {}", limits::RANK));
+        }
+        if self.starts.iter().any(|start| !start.problem().is_same_map(&self.problem)) {
+            return refuse(&format!("the scheme to start from is not for {}", self.problem));
+        }
+        if !self.starts.is_empty()
+            && (matches!(self.method, Method::Network | Method::Numeric) || self.preset.is_some())
+        {
+            return refuse("only auto, flip and genetic start from a scheme, and without a preset");
+        }
+        match self.aim() {
+            Some(_) if self.ring == Ring::R => {
+                refuse("costs and a fixed operand are for proven schemes; use the ring q")
+            }
+            Some(_) if place != Place::ALONE => refuse(
+                "costs and a fixed operand are for one process; optimize the cluster's result",
+            ),
+            _ => Ok(()),
+        }
+    }
+
     fn patience(&self) -> u64 {
         records::best_known(&self.problem, self.ring).map_or(PATIENCE, |_| PATIENCE_FOR_A_RECORD)
     }
 
     /// Whether `find` is what was asked for.
-    pub fn is_met_by(&self, find: &Find) -> bool {
+    pub(crate) fn is_met_by(&self, find: &Find) -> bool {
         find.solution.answers(self.ring)
             && self.rank.is_none_or(|rank| find.solution.rank() <= rank)
     }

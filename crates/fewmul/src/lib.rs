@@ -50,7 +50,7 @@ mod saving;
 mod summary;
 mod verify;
 
-pub use describe::{describe, describe_program, headline};
+pub use describe::describe;
 pub use destination::{Output, Saved};
 pub use device::Device;
 pub use emit::{emit, repriced};

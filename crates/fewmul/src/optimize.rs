@@ -10,8 +10,10 @@ use fewmul_core::{Proven, Ring, Solution};
 use fewmul_driver::{Budget, Cancel, Progress, Runner, Seed, StopReason};
 use serde_json::{Map, Value, json};
 
+use crate::describe::describe_program;
 use crate::find::seed_and_threads;
-use crate::{Checked, Error, Output, Saved, describe_program};
+use crate::verify::provenance;
+use crate::{Checked, Error, Output, Saved};
 
 /// The time that [`Optimization::run`] takes at most, unless it is told otherwise.
 pub const OPTIMIZING_TIME: Duration = Duration::from_secs(10);
@@ -34,7 +36,7 @@ impl Aim {
     }
 
     /// Whether `first` is strictly better than `second`.
-    pub fn prefers(&self, first: &Proven, second: &Proven) -> bool {
+    pub(crate) fn prefers(&self, first: &Proven, second: &Proven) -> bool {
         let is_steadier = |first, second| self.accuracy && Steadiest::prefers(first, second);
         is_steadier(first, second)
             || !is_steadier(second, first) && self.costs.prefers(first, second)
@@ -164,37 +166,37 @@ impl Optimization {
         })
     }
 
+    /// The search itself, for a request that [`Optimization::settled`] would pass. It saves nothing.
     pub(crate) fn run_until(
         self,
         may_stall: bool,
         cancel: &Cancel,
         mut listener: impl FnMut(&Progress, &Proven, bool) + Send,
     ) -> Result<Optimized, Error> {
-        let request = self.settled()?;
-        let (seed, threads) = seed_and_threads(request.seed, request.threads)?;
-        let time = request.time.unwrap_or(OPTIMIZING_TIME);
-        let patience = may_stall.then(|| PATIENCE * (request.scheme.rank() as u64 + 1).pow(2));
+        let (seed, threads) = seed_and_threads(self.seed, self.threads)?;
+        let time = self.time.unwrap_or(OPTIMIZING_TIME);
+        let patience = may_stall.then(|| PATIENCE * (self.scheme.rank() as u64 + 1).pow(2));
         let runner = |time, steps| {
             let budget = Budget { time: Some(time), steps, patience };
             Runner::new(budget, threads, cancel.clone()).map_err(Error::Threads)
         };
 
-        let (mut scheme, mut freedom) = (request.scheme.clone(), request.freedom);
+        let (mut scheme, mut freedom) = (self.scheme.clone(), self.freedom);
         let mut earlier = Progress::default();
-        if request.aim.accuracy {
-            let mut steadiest = Steadiest::new(scheme, request.may_halve);
+        if self.aim.accuracy {
+            let mut steadiest = Steadiest::new(scheme, self.may_halve);
             let mut search = steadiest.search(Seed(seed).child(1), threads.get());
-            let runner = runner(time / 2, request.steps.map(|steps| steps / 2))?;
+            let runner = runner(time / 2, self.steps.map(|steps| steps / 2))?;
             let summary = runner.run(&mut search, &mut steadiest, |event| {
                 listener(event.progress, event.goal.best(), event.improved);
             });
             (scheme, freedom, earlier) =
                 (steadiest.best().clone(), Freedom::Program, summary.progress);
         }
-        let plan = Plan::new(scheme, request.aim.costs, freedom);
+        let plan = Plan::new(scheme, self.aim.costs, freedom);
         let (mut search, mut cheapest) =
             (plan.search(Seed(seed), threads.get()), Cheapest::new(&plan));
-        let steps = request.steps.map(|steps| steps.saturating_sub(earlier.work.steps));
+        let steps = self.steps.map(|steps| steps.saturating_sub(earlier.work.steps));
         let summary = runner(time.saturating_sub(earlier.elapsed), steps)?.run(
             &mut search,
             &mut cheapest,
@@ -203,19 +205,24 @@ impl Optimization {
             },
         );
         let (best, progress) = (cheapest.best().clone(), after(&earlier, &summary.progress));
-        Ok(Optimized { request, best, stop: summary.stop, progress, saved: None, failure: None })
+        Ok(Optimized {
+            request: self,
+            best,
+            stop: summary.stop,
+            progress,
+            saved: None,
+            failure: None,
+        })
     }
 
     /// The keys of a scheme file that say how its program came about.
     fn provenance(&self) -> Map<String, Value> {
-        let entries = [
-            ("version", json!(env!("CARGO_PKG_VERSION"))),
+        provenance([
             ("method", json!(if self.aim.accuracy { "optimize for accuracy" } else { "optimize" })),
             ("costs", json!(self.aim.costs)),
             ("seed", json!(self.seed)),
             ("threads", json!(self.threads)),
-        ];
-        entries.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
+        ])
     }
 }
 
@@ -229,7 +236,7 @@ pub(crate) fn after(earlier: &Progress, stage: &Progress) -> Progress {
 
 impl Optimized {
     /// The counts of the program that the scheme came with.
-    pub fn counts_before(&self) -> Counts {
+    fn counts_before(&self) -> Counts {
         Counts::of(&self.request.scheme, self.request.aim.costs.fixed)
     }
 

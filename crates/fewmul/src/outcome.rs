@@ -12,6 +12,7 @@ use serde_json::{Map, Value, json};
 
 use crate::describe::{reached, work_done};
 use crate::optimize::{add_figures, exact};
+use crate::verify::provenance;
 use crate::{Checked, Error, Request, Saved};
 
 /// What kind of result a search has.
@@ -29,7 +30,7 @@ pub enum Status {
 /// A finished search.
 #[derive(Debug)]
 pub struct Outcome {
-    /// What was asked.
+    /// What was asked, with its seed and threads set.
     pub request: Request,
     /// The seed that repeats the search.
     pub seed: u64,
@@ -66,7 +67,7 @@ impl Outcome {
     /// The best result, whether or not it meets the request, ready to be saved or converted.
     pub fn checked(&self) -> Option<Checked> {
         let best = self.best.as_ref()?;
-        let provenance = self.request.provenance(best, self.seed, self.threads);
+        let provenance = self.request.provenance(best);
         Some(Checked { provenance, aim: self.request.aim(), ..best.solution.clone().into() })
     }
 
@@ -167,23 +168,15 @@ impl Request {
     }
 
     /// The keys of a scheme file that say how `find` came about.
-    pub(crate) fn provenance(
-        &self,
-        find: &Find,
-        seed: u64,
-        threads: NonZeroUsize,
-    ) -> Map<String, Value> {
-        let entries = [
-            ("version", json!(env!("CARGO_PKG_VERSION"))),
+    pub(crate) fn provenance(&self, find: &Find) -> Map<String, Value> {
+        provenance([
             ("method", json!(self.method.to_string())),
             ("preset", json!(self.preset)),
             ("settings", if self.settings.is_empty() { Value::Null } else { json!(self.settings) }),
             ("costs", json!(self.aim().map(|aim| aim.costs))),
             ("origin", json!(find.origin)),
-            ("seed", json!(seed)),
-            ("threads", json!(threads)),
-        ];
-        let present = entries.into_iter().filter(|(_, value)| !value.is_null());
-        present.map(|(key, value)| (key.to_owned(), value)).collect()
+            ("seed", json!(self.seed)),
+            ("threads", json!(self.threads)),
+        ])
     }
 }

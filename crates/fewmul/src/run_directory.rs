@@ -45,8 +45,6 @@ impl Manifest for RunSettings {
 pub struct RunDirectory {
     folder: Folder,
     request: Request,
-    seed: u64,
-    threads: NonZeroUsize,
     pace: Pace,
 }
 
@@ -79,7 +77,7 @@ impl RunDirectory {
             version: env!("CARGO_PKG_VERSION").to_owned(),
         };
         let folder = Folder::claim(path, &settings)?;
-        Ok(Self { folder, request: request.clone(), seed, threads, pace: Pace::default() })
+        Ok(Self { folder, request: request.clone(), pace: Pace::default() })
     }
 
     /// The best scheme saved so far, which after a kill may be newer than the checkpoint.
@@ -99,8 +97,7 @@ impl RunDirectory {
     }
 
     pub fn save(&self, best: &Find) -> Result<(), Error> {
-        let contents =
-            json::write(&best.solution, &self.request.provenance(best, self.seed, self.threads));
+        let contents = json::write(&best.solution, &self.request.provenance(best));
         self.folder.write(BEST, contents.as_bytes())?;
         match &best.solution {
             Solution::Exact(proven) => self.folder.write(

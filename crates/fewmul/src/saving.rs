@@ -1,7 +1,6 @@
 //! Saving a search's results as they come, so that a kill loses none.
 
 use std::fs;
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -32,8 +31,6 @@ impl Pace {
 /// The file of [`Request::out`], and the one beside it for a lower rank modulo a prime.
 pub struct OutFiles {
     request: Request,
-    seed: u64,
-    threads: NonZeroUsize,
     best: Destination,
     pace: Pace,
     modular: Option<ModularFile>,
@@ -46,9 +43,9 @@ struct ModularFile {
 }
 
 impl OutFiles {
-    pub fn new(best: Destination, request: &Request, seed: u64, threads: NonZeroUsize) -> Self {
+    pub fn new(best: Destination, request: &Request) -> Self {
         let (best, request) = (best.judging_by(request.aim()), request.clone());
-        Self { request, seed, threads, best, pace: Pace::default(), modular: None }
+        Self { request, best, pace: Pace::default(), modular: None }
     }
 
     /// A failure does not end the search. If it lasts, [`OutFiles::finish`] reports it.
@@ -70,8 +67,8 @@ impl OutFiles {
     }
 
     fn save(&mut self, find: &Find) -> Result<Saved, Error> {
-        let provenance = self.request.provenance(find, self.seed, self.threads);
-        self.best.save(&find.solution, !self.request.is_met_by(find), &provenance)
+        let is_miss = !self.request.is_met_by(find);
+        self.best.save(&find.solution, is_miss, &self.request.provenance(find))
     }
 
     /// Makes the modular file hold `find`, or removes it once an answer has caught up.
@@ -91,8 +88,7 @@ impl OutFiles {
         let fresh = Destination::new(&asked)?;
         let earlier = self.modular.take_if(|file| file.destination.path() == fresh.path());
         let mut destination = earlier.map_or(fresh, |file| file.destination);
-        let provenance = self.request.provenance(find, self.seed, self.threads);
-        let path = destination.save(&find.solution, true, &provenance)?.path;
+        let path = destination.save(&find.solution, true, &self.request.provenance(find))?.path;
         Ok(ModularFile { destination, path, rank: find.solution.rank() })
     }
 }

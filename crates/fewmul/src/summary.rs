@@ -8,7 +8,8 @@ use itertools::Itertools;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::{Aim, Checked, Extras, Language, Verdict, describe, describe_program};
+use crate::describe::{describe, describe_program};
+use crate::{Aim, Checked, Extras, Language, Verdict};
 
 /// Longer formulas are left out of a page or a notebook.
 pub(crate) const SHOWN_BYTES: usize = 1 << 20;

@@ -12,9 +12,10 @@ use fewmul_core::{
 };
 use serde_json::{Map, Value, json};
 
+use crate::describe::{headline, subject};
 use crate::error::prefix;
 use crate::optimize::exact;
-use crate::{Aim, Error, headline};
+use crate::{Aim, Error};
 
 /// What the checker made of a claim.
 #[derive(Clone, Debug)]
@@ -71,6 +72,12 @@ pub struct Checked {
     pub(crate) aim: Option<Aim>,
 }
 
+/// The keys of a scheme file that say how it came about: the version, and the `entries` with a value.
+pub(crate) fn provenance<const N: usize>(entries: [(&str, Value); N]) -> Map<String, Value> {
+    let entries = entries.into_iter().chain([("version", json!(env!("CARGO_PKG_VERSION")))]);
+    entries.filter(|entry| !entry.1.is_null()).map(|(key, value)| (key.to_owned(), value)).collect()
+}
+
 impl From<Solution> for Checked {
     fn from(solution: Solution) -> Self {
         let (coefficients, program) = match &solution {
@@ -103,8 +110,7 @@ impl Checked {
     }
 
     fn judged(path: &Path, claim: Claim, verdict: Verdict) -> Self {
-        let provenance = Map::from_iter([("version".to_owned(), json!(env!("CARGO_PKG_VERSION")))]);
-        Self { path: path.to_owned(), claim, verdict, provenance, aim: None }
+        Self { path: path.to_owned(), claim, verdict, provenance: provenance([]), aim: None }
     }
 
     /// The proven scheme, for what needs one. An invalid scheme is [`Error::Invalid`].
@@ -154,24 +160,21 @@ impl Checked {
     /// What the scheme is and where it holds; or what is wrong with it, over several lines.
     pub fn summary(&self) -> String {
         let Claim { problem, ring, .. } = &self.claim;
-        let start = || format!("{problem} with {} multiplications", self.claim.rank());
+        let start = subject(problem, self.claim.rank());
         let field = ring.exact().title();
         match &self.verdict {
             Verdict::Checked(solution) => headline(solution),
             Verdict::Symbolic(symbol @ Symbol::Border, _) => format!(
-                "{}: a border scheme, proven over {field} to give the product only in the limit as \
-                 {symbol} goes to 0",
-                start()
+                "{start}: a border scheme, proven over {field} to give the product only in the limit as \
+                 {symbol} goes to 0"
             ),
             Verdict::Symbolic(symbol @ Symbol::Constant, proven) => format!(
-                "{}: exact for every {}, proven over {field}, holds {}",
-                start(),
+                "{start}: exact for every {}, proven over {field}, holds {}",
                 symbol.spelled_for(problem),
                 proven.holds()
             ),
             Verdict::Symbolic(symbol, proven) => format!(
-                "{}: exact, proven over {field}({symbol}), holds given {symbol} {}",
-                start(),
+                "{start}: exact, proven over {field}({symbol}), holds given {symbol} {}",
                 proven.holds()
             ),
             Verdict::Invalid(diagnosis) => {
@@ -202,12 +205,12 @@ impl Checked {
             "wrong": [],
             "summary": self.summary().lines().next(),
         });
-        if let Verdict::Invalid(Diagnosis { wrong, differences, hints, .. }) = &self.verdict {
-            object["wrong"] = json!(wrong);
-            object["differences"] = json!(differences);
-            object["hints"] = hints.iter().map(ToString::to_string).collect();
-        }
         match &self.verdict {
+            Verdict::Invalid(Diagnosis { wrong, differences, hints, .. }) => {
+                object["wrong"] = json!(wrong);
+                object["differences"] = json!(differences);
+                object["hints"] = hints.iter().map(ToString::to_string).collect();
+            }
             Verdict::Checked(Solution::Exact(proven)) => {
                 object["holds"] = json!(proven.holds().to_string())
             }
@@ -215,7 +218,7 @@ impl Checked {
                 object["holds"] = json!(proven.holds().to_string())
             }
             Verdict::Checked(near) => object["fitness"] = json!(near.fitness()),
-            _ => {}
+            Verdict::Symbolic(..) => {}
         }
         if let Some(member) = member {
             object["member"] = json!(member);

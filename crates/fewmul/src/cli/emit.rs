@@ -35,10 +35,10 @@ pub struct Arguments {
     #[arg(long)]
     test: bool,
     /// Add a benchmark against schoolbook
-    #[arg(long, alias = "bench")]
+    #[arg(long)]
     benchmark: bool,
     /// For matmul and int, add a recursive driver that has a cutoff and takes any size
-    #[arg(long, alias = "recursive")]
+    #[arg(long)]
     driver: bool,
     /// Write the code to a file [default: standard output]
     #[arg(long, value_name = "FILE")]

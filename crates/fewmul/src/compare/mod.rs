@@ -16,7 +16,8 @@ use itertools::{Itertools, iproduct};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub use self::standing::{Standing, csv, standings, table};
+use self::standing::csv;
+pub use self::standing::{Standing, standings, table};
 use self::variant::Variant;
 use crate::folder::{Folder, Manifest};
 use crate::run_directory::{BEST, best_in};

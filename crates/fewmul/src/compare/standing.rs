@@ -68,7 +68,7 @@ fn quantile(values: impl Iterator<Item = f64>, share: f64) -> Option<f64> {
 
 impl Standing {
     /// The titles of [`Standing::cells`].
-    pub const COLUMNS: [&str; 7] = [
+    pub(crate) const COLUMNS: [&str; 7] = [
         "variant",
         "solved",
         "median s",
@@ -79,7 +79,7 @@ impl Standing {
     ];
 
     /// The standing as a row of a table.
-    pub fn cells(&self) -> [String; 7] {
+    pub(crate) fn cells(&self) -> [String; 7] {
         let or_dash =
             |value: Option<f64>, spell: fn(f64) -> String| value.map_or("-".to_owned(), spell);
         let seconds = |value| {

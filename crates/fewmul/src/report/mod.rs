@@ -15,10 +15,11 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde_json::Value;
 
 use crate::compare::ComparisonSettings;
+use crate::describe::{describe, headline};
 use crate::folder::{Manifest, refusal};
 use crate::run_directory::{RunSettings, best_in};
 use crate::summary::SHOWN_BYTES;
-use crate::{Error, Output, Problem, describe, headline};
+use crate::{Error, Output, Problem};
 
 /// A page, and the plots in it.
 #[derive(Debug, Default)]
