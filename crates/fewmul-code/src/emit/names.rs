@@ -93,5 +93,14 @@ fn safe(name: &str) -> String {
     let letters = name.chars().filter(char::is_ascii_alphabetic);
     let is_like_a_macro = letters.clone().count() > 2 && letters.take(3).all(|c| c.is_uppercase());
     let is_reserved = RESERVED.split(' ').contains(name.as_str()) || name.ends_with("_t");
-    if is_reserved || is_like_a_macro || name.starts_with("fm_") { name + "_" } else { name }
+    let is_like_a_helper = name.starts_with("fm_") || name.starts_with("residue_");
+    if is_reserved || is_like_a_macro || is_like_a_helper { name + "_" } else { name }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn names_hide_no_helper_of_the_emitted_code() {
+        assert_eq!(["residue_mul", "fm_draw"].map(super::safe), ["residue_mul_", "fm_draw_"]);
+    }
 }
