@@ -1,7 +1,7 @@
 //! Rounding errors in floating point: measured, and reduced by the choice of scheme.
 
 use std::fmt;
-use std::ops::{Add, Div, Mul, Neg, Sub};
+use std::ops::{Add, Mul, Neg, Sub};
 
 use fewmul_core::{Form, Holds, Proven, Rational, Ring, Scheme, prove};
 use fewmul_driver::{Executor, Goal, Report, Rng, Search, Seed, Team, Worker};
@@ -109,12 +109,7 @@ fn errors<T: Number + Into<f64>>(
 }
 
 trait Number:
-    Clone
-    + Add<Output = Self>
-    + Sub<Output = Self>
-    + Mul<Output = Self>
-    + Div<Output = Self>
-    + Neg<Output = Self>
+    Clone + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Neg<Output = Self>
 {
 }
 

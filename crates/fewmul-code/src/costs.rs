@@ -127,7 +127,8 @@ impl FromStr for Costs {
                 return Err(CostError::Repeated(key.trim().to_owned()));
             }
             let parsed = value.trim().parse().ok().filter(|x| (0.0..=PRICE_LIMIT).contains(x));
-            *price = parsed.ok_or_else(|| CostError::Price(value.to_owned()))?;
+            // Ratios to -0 would be negative.
+            *price = parsed.map(f64::abs).ok_or_else(|| CostError::Price(value.to_owned()))?;
         }
         Ok(costs)
     }
@@ -205,12 +206,13 @@ impl Counts {
     }
 }
 
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// As in `7 products, 15 additions, 0 constants, depth 7`.
 impl fmt::Display for Counts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let counted = |count: usize, noun: &str| {
-            format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-        };
         write!(f, "{}, ", counted(self.products, "product"))?;
         write!(f, "{}, ", counted(self.additions, "addition"))?;
         write!(f, "{}, ", counted(self.scalings, "constant"))?;

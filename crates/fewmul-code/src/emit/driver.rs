@@ -44,10 +44,10 @@ impl Driver {
                 "the scheme holds {}, so it cannot multiply integers",
                 proven.holds()
             )),
-            Kind::Int(shape) => integers(shape, listing).map_or_else(
-                || unsupported("the driver for integers takes constants of up to 32 bits"),
-                Ok,
-            ),
+            Kind::Int(shape) => match integers(shape, listing) {
+                Some(subject) => Ok(subject),
+                None => unsupported("the driver for integers takes constants of up to 32 bits"),
+            },
             _ => unsupported("drivers exist for matmul and int problems only"),
         }?;
         let count = |side| listing.lines.iter().filter(|line| line.operand == side).count();

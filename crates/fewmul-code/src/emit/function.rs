@@ -1,5 +1,7 @@
 //! A listing as the statements of a function: what is read once is written where it is read.
 
+use std::collections::BTreeSet;
+
 use itertools::{Itertools, izip};
 use serde::Serialize;
 
@@ -19,7 +21,7 @@ pub struct Function {
     paragraphs: Vec<Vec<Statement>>,
     results: Vec<String>,
     /// The kinds of operation that it has.
-    uses: Vec<&'static str>,
+    uses: BTreeSet<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -89,7 +91,7 @@ struct Writer<'a> {
     reads: Vec<usize>,
     /// By paragraph, the number of its last variable.
     counters: [usize; 4],
-    uses: Vec<&'static str>,
+    uses: BTreeSet<&'static str>,
 }
 
 impl<'a> Writer<'a> {
@@ -106,7 +108,7 @@ impl<'a> Writer<'a> {
             variables,
             reads: Vec::new(),
             counters: [0; 4],
-            uses: Vec::new(),
+            uses: BTreeSet::new(),
         }
     }
 
@@ -205,17 +207,16 @@ impl<'a> Writer<'a> {
 
     fn compute(&mut self, at: usize) -> Expression {
         let operation = &self.listing.lines[at].operation;
-        let kinds: &[_] = match operation {
-            Operation::Input(..) => &[],
-            Operation::Add(..) => &["add"],
-            Operation::Sub(..) | Operation::Zero(_) => &["sub"],
-            Operation::Mul(..) => &["mul"],
-            Operation::Neg(_) => &["neg"],
-            Operation::Named(_) => &["named"],
-            Operation::Scale(_, factor) if factor.is_int() => &["scale"],
-            Operation::Scale(..) => &["fraction"],
-        };
-        self.uses.extend(kinds.iter().filter(|kind| !self.uses.contains(kind)).collect_vec());
+        self.uses.insert(match operation {
+            Operation::Input(..) => unreachable!("inputs have names"),
+            Operation::Add(..) => "add",
+            Operation::Sub(..) | Operation::Zero(_) => "sub",
+            Operation::Mul(..) => "mul",
+            Operation::Neg(_) => "neg",
+            Operation::Named(_) => "named",
+            Operation::Scale(_, factor) if factor.is_int() => "scale",
+            Operation::Scale(..) => "fraction",
+        });
         let operands = operands(operation).map(|operand| self.read(operand)).collect_vec();
         self.syntax.apply(operation, &operands, self.names.constant.as_deref().unwrap_or_default())
     }

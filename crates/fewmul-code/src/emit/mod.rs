@@ -15,6 +15,7 @@ use fewmul_core::problem::Kind;
 use fewmul_core::{Holds, Problem, Proven};
 use minijinja::{Environment, UndefinedBehavior, Value, context};
 
+use crate::costs::counted;
 use crate::listing::{Listing, Operation};
 use crate::{Accuracy, Costs, Counts, Operand, signs};
 use circuit::Circuit;
@@ -129,11 +130,10 @@ pub fn emit(proven: &Proven, language: Language, extras: Extras) -> Result<Strin
     };
     let problem = proven.problem();
     let (listing, names) = (Listing::new(proven), Names::new(problem));
-    let direct = Listing::direct(problem, proven.holds().field(), &Costs::default());
-    let has_checks = extras.test || extras.benchmark;
+    let direct = (extras.test || extras.benchmark)
+        .then(|| Listing::direct(problem, proven.holds().field(), &Costs::default()));
     if matches!(language, Language::Rust | Language::C) {
-        check_constants(&listing)?;
-        has_checks.then(|| check_constants(&direct)).transpose()?;
+        [&listing].into_iter().chain(&direct).try_for_each(check_constants)?;
     }
 
     let whole = |listing, syntax| Function::whole(listing, &names, syntax);
@@ -143,7 +143,7 @@ pub fn emit(proven: &Proven, language: Language, extras: Extras) -> Result<Strin
     let prime = if let Holds::Modulo(prime) = proven.holds() { Some(prime.get()) } else { None };
     let functions = context! {
         multiply => whole(&listing, syntax),
-        schoolbook => has_checks.then(|| whole(&direct, syntax)),
+        schoolbook => direct.as_ref().map(|direct| whole(direct, syntax)),
         on_blocks => (extras.driver && syntax == Syntax::C).then(|| whole(&listing, Syntax::CBlocks)),
         prepare,
         prepared,
@@ -220,8 +220,7 @@ fn check_constants(listing: &Listing) -> Result<(), EmitError> {
 fn title(proven: &Proven) -> String {
     let is_harmless = |c: &char| c.is_alphanumeric() || ":^+-*/_,".contains(*c);
     let problem: String = proven.problem().to_string().chars().filter(is_harmless).collect();
-    let plural = if proven.rank() == 1 { "" } else { "s" };
-    format!("{problem} with {} multiplication{plural}, proven by fewmul", proven.rank())
+    format!("{problem} with {}, proven by fewmul", counted(proven.rank(), "multiplication"))
 }
 
 /// What the code is, what it costs, and where it holds.

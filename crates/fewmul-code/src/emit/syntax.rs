@@ -1,6 +1,5 @@
 //! How each language spells an operation.
 
-use dashu_int::UBig;
 use fewmul_core::Rational;
 
 use super::names::GREEK;
@@ -31,11 +30,19 @@ pub struct Expression {
     binding: Binding,
 }
 
-impl Expression {
-    fn atom(text: String) -> Self {
-        Self { text, binding: Binding::Atom }
-    }
+fn sum(text: String) -> Expression {
+    Expression { text, binding: Binding::Sum }
+}
 
+fn product(text: String) -> Expression {
+    Expression { text, binding: Binding::Product }
+}
+
+fn atom(text: String) -> Expression {
+    Expression { text, binding: Binding::Atom }
+}
+
+impl Expression {
     /// The text, in brackets if it binds less tightly than `least`.
     fn at(&self, least: Binding) -> String {
         if self.binding < least { format!("({})", self.text) } else { self.text.clone() }
@@ -51,7 +58,7 @@ impl Syntax {
     /// A variable, as it is read.
     pub fn read(self, name: &str, is_last_read: bool) -> Expression {
         let is_cloned = self == Self::Rust && !is_last_read;
-        Expression::atom(self.name(name) + if is_cloned { ".clone()" } else { "" })
+        atom(self.name(name) + if is_cloned { ".clone()" } else { "" })
     }
 
     /// `operation` on `operands`. Brackets keep the order, on which rounding errors depend.
@@ -62,17 +69,15 @@ impl Syntax {
         constant: &str,
     ) -> Expression {
         let (x, y) = (&operands[0], &operands[operands.len() - 1]);
-        let sum = |text| Expression { text, binding: Binding::Sum };
-        let product = |text| Expression { text, binding: Binding::Product };
         let times = if self == Self::Latex { r"\cdot" } else { "*" };
         match (self, operation) {
             (_, Operation::Input(..)) => unreachable!("inputs have names"),
             (_, Operation::Scale(_, factor)) => self.scale(x, factor),
-            (Self::Latex, Operation::Zero(_)) => Expression::atom("0".into()),
+            (Self::Latex, Operation::Zero(_)) => atom("0".into()),
             (Self::Latex, Operation::Named(_)) => {
                 product(format!(r"{}\,{}", typeset(constant), x.at(Binding::Product)))
             }
-            (_, Operation::Named(_)) => Expression::atom(format!("mul_{constant}({})", x.text)),
+            (_, Operation::Named(_)) => atom(format!("mul_{constant}({})", x.text)),
             (Self::C | Self::CBlocks, Operation::Add(..)) => self.call("add", &[&x.text, &y.text]),
             (Self::C | Self::CBlocks, Operation::Mul(..)) => self.call("mul", &[&x.text, &y.text]),
             (Self::C | Self::CBlocks, Operation::Neg(_)) => self.call("neg", &[&x.text]),
@@ -91,19 +96,15 @@ impl Syntax {
     fn scale(self, x: &Expression, factor: &Rational) -> Expression {
         let (numerator, denominator) = (factor.numerator(), factor.denominator());
         let (inner, outer) = (x.at(Binding::Atom), x.at(Binding::Product));
-        let literal = |number: String| {
-            let is_wide =
-                number.parse::<UBig>().is_ok_and(|number| number > UBig::from(i32::MAX as u32));
-            if is_wide { number + "ULL" } else { number }
-        };
+        let literal =
+            |number: String| if number.parse::<i32>().is_ok() { number } else { number + "ULL" };
         let [top, bottom] = [numerator.to_string(), denominator.to_string()].map(literal);
-        let product = |text| Expression { text, binding: Binding::Product };
         match (self, factor.is_int()) {
             (Self::C | Self::CBlocks, true) => self.call("scale", &[&x.text, &top]),
             (Self::C | Self::CBlocks, false) => self.call("fraction", &[&x.text, &top, &bottom]),
-            (Self::Rust, true) => Expression::atom(format!("{inner}.times({numerator})")),
+            (Self::Rust, true) => atom(format!("{inner}.times({numerator})")),
             (Self::Rust, false) => {
-                Expression::atom(format!("{inner}.times_fraction({numerator}, {denominator})"))
+                atom(format!("{inner}.times_fraction({numerator}, {denominator})"))
             }
             (Self::Python, true) => product(format!("{outer} * {numerator}")),
             (Self::Text, true) => product(format!("{numerator}*{inner}")),
@@ -122,7 +123,7 @@ impl Syntax {
     /// One of C's replaceable operations.
     fn call(self, operation: &str, arguments: &[&str]) -> Expression {
         let arguments = arguments.join(", ");
-        Expression::atom(match self {
+        atom(match self {
             Self::CBlocks => format!("fm_{operation}(work, {arguments})"),
             _ => format!("FM_{}({arguments})", operation.to_uppercase()),
         })

@@ -164,6 +164,13 @@ mod tests {
     }
 
     #[test]
+    fn free_additions_make_products_dear_whatever_the_sign_of_zero() {
+        for costs in ["add=0", "add=-0"] {
+            assert!(Prices::new(&costs.parse().unwrap()).product > ADDITION, "{costs}");
+        }
+    }
+
+    #[test]
     fn residues_lift_to_the_fractions_that_they_stand_for() {
         let field: Ring = "gf2013265921".parse().unwrap();
         for text in ["0", "-1", "11", "1/2", "-5/24"] {

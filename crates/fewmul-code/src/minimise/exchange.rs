@@ -1,6 +1,7 @@
 //! The walk among programs for one linear map: add a few values, then drop those that can go.
 
 use fewmul_driver::Rng;
+use itertools::Itertools;
 use rand::RngExt;
 use rand::seq::{IndexedRandom, SliceRandom};
 
@@ -61,13 +62,7 @@ impl<'a> Exchanger<'a> {
         graph.effort += 100;
         let before = graph.cost;
         let draws = (0..TEMPORARY_DRAWS).map(|_| self.rng.random_range(1..graph.len()));
-        let mut place = 0;
-        for node in draws {
-            place = node;
-            if graph.is_temporary(node) {
-                break;
-            }
-        }
+        let mut place = draws.find_or_last(|&node| graph.is_temporary(node)).unwrap_or(0);
         self.added.clear();
         loop {
             if let Some(print) = self.candidate(graph, place)
@@ -134,14 +129,8 @@ impl<'a> Exchanger<'a> {
         let links = graph.links(hub);
         let (first, second) = (rng.random_range(0..links.len()), rng.random_range(0..links.len()));
         let mut part = |link: Link| match link {
-            Link::Sum(x, y) => {
-                if rng.random() {
-                    x
-                } else {
-                    y
-                }
-            }
-            Link::Multiple(x, _) | Link::Factor(x) => x,
+            Link::Sum(x, _) if rng.random() => x,
+            Link::Sum(_, x) | Link::Multiple(x, _) | Link::Factor(x) => x,
         };
         let (x, y) = (part(links[first]), part(links[second]));
         match (links[first], links[second]) {

@@ -130,8 +130,9 @@ impl<'a> Excursion<'a> {
     pub fn flip(&mut self, rng: &mut Rng) -> bool {
         let Some(&(mode, first, second)) = self.pairs.choose(rng) else { return false };
         let (first, second) = if rng.random() { (first, second) } else { (second, first) };
-        let _ =
-            self.flip_pair(mode, first, second, rng) && (self.merge(first) || self.merge(second));
+        if self.flip_pair(mode, first, second, rng) && !self.merge(first) {
+            self.merge(second);
+        }
         true
     }
 

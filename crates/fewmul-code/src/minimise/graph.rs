@@ -113,7 +113,9 @@ impl Graph {
         rng: &mut Rng,
     ) -> Option<(Self, Vec<Value>)> {
         let size = linear.inputs + linear.additions() + linear.scalings();
-        (size < VALUE_LIMIT).then_some(())?;
+        if size >= VALUE_LIMIT {
+            return None;
+        }
         let mut graph = Self {
             arithmetic,
             sources: Vec::new(),

@@ -127,8 +127,10 @@ impl Layout {
                     (mode, entry, graph.insert(print, constants)?)
                 }
             };
-            touched[mode] =
-                self.graphs[mode].replace_source(entry, value, constants).then_some(true)?;
+            if !self.graphs[mode].replace_source(entry, value, constants) {
+                return None;
+            }
+            touched[mode] = true;
         }
         touched.contains(&true).then_some(touched)
     }
