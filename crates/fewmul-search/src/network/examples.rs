@@ -4,8 +4,7 @@ use fewmul_core::problem::Kind;
 use fewmul_driver::{Rng, Seed};
 use rand::RngExt;
 
-use super::{Settings, Trainer};
-use crate::float::Tensor;
+use super::{Course, Trainer};
 use crate::float::factors::{norm, scale};
 
 /// Two operands and what the network is told of their product.
@@ -19,29 +18,16 @@ pub struct Example {
     pub readout: Vec<f64>,
 }
 
-pub struct Examples {
-    tensor: Tensor,
-    settings: Settings,
-    training: Seed,
-    test: Seed,
-}
-
-impl Examples {
-    pub fn new(tensor: Tensor, settings: Settings, run: Seed) -> Self {
-        let seed =
-            if settings.data_seed == 0 { run.child(usize::MAX) } else { Seed(settings.data_seed) };
-        Self { tensor, settings, training: seed.child(0), test: seed.child(1) }
-    }
-
+impl Course {
     /// Fills `examples` from the training set, starting at `first` and wrapping around.
-    pub fn training(&self, first: u64, examples: &mut [Example]) {
+    pub fn fill_lesson(&self, first: u64, examples: &mut [Example]) {
         for (number, example) in (first..).zip(examples) {
             self.draw(self.training.child((number % self.settings.training_set) as usize), example);
         }
     }
 
     /// The whole test set, one example at a time.
-    pub fn test(&self) -> impl Iterator<Item = Example> {
+    pub fn test_set(&self) -> impl Iterator<Item = Example> {
         (0..self.settings.test_set as usize).map(|number| {
             let mut example = Example::default();
             self.draw(self.test.child(number), &mut example);

@@ -7,12 +7,12 @@ mod school;
 use std::fmt;
 use std::str::FromStr;
 
+use fewmul_core::Ring;
 use fewmul_core::problem::Kind;
-use fewmul_driver::Team;
+use fewmul_driver::{Seed, Team};
 
 use self::Trainer::{Conservative, Ternary};
-use self::examples::Examples;
-use self::school::{Course, School};
+use self::school::School;
 use crate::float::Tensor;
 use crate::{BoxedSearch, Task, TaskError};
 
@@ -29,11 +29,9 @@ fewmul_driver::settings! {
         training_set: u64 = 100000, 1..=1000000000000;
         /// Examples in the test set.
         test_set: u64 = 1000, 1..=1000000;
-        /// Seed of the two sets; 0 derives it from the run's seed.
-        data_seed: u64 = 0, 0..=u64::MAX;
-        /// For int:n, the base of the limbs.
+        /// The base of the limbs of int:n, and of a whole product.
         base: u32 = 100, 2..=u32::MAX;
-        /// For int:n, whether only the whole product is given, not its limbs.
+        /// For int:n and poly:n, whether only the whole product is given, not its limbs.
         whole_product: bool = false, false..=true;
         /// Whether each example draws its own base, of either sign, up to base.
         vary_base: bool = false, false..=true;
@@ -81,6 +79,17 @@ impl FromStr for Trainer {
     }
 }
 
+/// What all schools share.
+pub struct Course {
+    tensor: Tensor,
+    rank: usize,
+    ring: Ring,
+    settings: Settings,
+    /// The seeds of the two sets of examples.
+    training: Seed,
+    test: Seed,
+}
+
 pub fn start(task: &Task, rank: usize) -> Result<BoxedSearch, TaskError> {
     let settings = Settings::read(&task.overrides)?;
     let tensor = Tensor::scaled(&task.problem, rank)?;
@@ -88,8 +97,9 @@ pub fn start(task: &Task, rank: usize) -> Result<BoxedSearch, TaskError> {
         let reason = "only int:n and poly:n have a whole product to learn from";
         return Err(TaskError::Unsupported(reason.to_owned()));
     }
-    let examples = Examples::new(tensor.clone(), settings.clone(), task.seed);
-    let course = Course { tensor, rank, ring: task.ring, examples, settings };
+    let data = task.seed.child(usize::MAX);
+    let (training, test) = (data.child(0), data.child(1));
+    let course = Course { tensor, rank, ring: task.ring, settings, training, test };
     let schools = (0..task.threads).map(|index| School::new(task.seed.child(index).rng()));
     Ok(Box::new(Team::new(course, schools)))
 }

@@ -7,10 +7,10 @@ use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 use super::ensemble::{self, Ensemble, Network, Pace};
-use super::examples::{Example, Examples};
-use super::{Settings, Trainer};
+use super::examples::Example;
+use super::{Course, Settings, Trainer};
+use crate::float::Factors;
 use crate::float::marquardt::{self, Fit};
-use crate::float::{Factors, Tensor};
 use crate::rounding::Rounder;
 use crate::{Find, textbook};
 
@@ -25,18 +25,8 @@ const LEAST_PROGRESS: f64 = 0.7;
 const NEARLY_RIGHT: f64 = 0.05;
 /// Unaided, a network must come this close before it is rounded.
 const RIGHT: f64 = 1e-6;
-
 /// A network in training is reported when it has cut the least error to this share.
 const WORTH_SHOWING: f64 = 0.9;
-
-/// What all schools share.
-pub struct Course {
-    pub tensor: Tensor,
-    pub rank: usize,
-    pub ring: Ring,
-    pub examples: Examples,
-    pub settings: Settings,
-}
 
 #[derive(Serialize, Deserialize)]
 pub struct School {
@@ -125,18 +115,17 @@ impl School {
         report: &mut Report<Find>,
     ) {
         let (settings, pupil) = (&course.settings, &mut self.pupils[lane]);
-        let mut leaves = true;
-        if !pupil.loss.is_finite() {
+        let is_done = pupil.is_done(settings);
+        let is_close = settings.trainer == Trainer::Conservative && pupil.loss < pupil.exam_below;
+        let leaves = if !pupil.loss.is_finite() {
             report.work.count("diverged", 1);
+            true
+        } else if is_done || is_close {
+            pupil.exam_below = pupil.loss / 4.0;
+            self.examine(course, ensemble, lane, executor, report) || is_done
         } else {
-            leaves = pupil.is_done(settings);
-            if leaves
-                || (settings.trainer == Trainer::Conservative && pupil.loss < pupil.exam_below)
-            {
-                pupil.exam_below = pupil.loss / 4.0;
-                leaves |= self.examine(course, ensemble, lane, executor, report);
-            }
-        }
+            false
+        };
         if leaves {
             report.work.count("networks", 1);
             self.pupils[lane] = Pupil::new(course, &mut self.rng);
@@ -202,7 +191,7 @@ impl School {
         lane: usize,
     ) -> [(&'static str, f64); 2] {
         let mut total = 0.0;
-        for examples in &course.examples.test().chunks(EXAMPLES_PER_LOOK) {
+        for examples in &course.test_set().chunks(EXAMPLES_PER_LOOK) {
             let examples = examples.collect_vec();
             total += ensemble.evaluate(&examples)[lane] * examples.len() as f64;
         }
@@ -265,7 +254,7 @@ impl Worker for School {
             && !Find::any_answers(&report, course.ring)
             && !executor.is_ending()
         {
-            course.examples.training(self.cursor, lesson);
+            course.fill_lesson(self.cursor, lesson);
             self.cursor += lesson.len() as u64;
             let losses = match settings.trainer {
                 Trainer::Conservative => ensemble.learn_conservatively(lesson),
