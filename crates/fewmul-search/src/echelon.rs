@@ -68,8 +68,9 @@ impl<W: Word> Echelon<W> {
     fn insert(&mut self, column: &Column) -> usize {
         let (taken, rest) = self.eliminate(column);
         let Some((place, leading)) = rest else {
+            let stored = taken.len();
             self.dependent.push((self.columns, taken));
-            return self.dependent.last().map_or(0, |(_, taken)| taken.len());
+            return stored;
         };
         let tail = (0..).zip(&mut self.scratch).skip(place / W::LEN);
         let nonzero = tail.filter(|(_, word)| !word.is_zero());

@@ -41,7 +41,7 @@ pub trait Sweeper: Send {
     /// The number of lanes.
     fn lanes(&self) -> usize;
 
-    /// Puts U and V, and W if `values` goes on that far, into a lane.
+    /// Puts U, V and W into a lane.
     fn load(&mut self, lane: usize, values: &[f64]);
 
     /// Makes these lanes ready to be stored, until the next sweep or fetch.

@@ -335,7 +335,7 @@ impl<S: Simd, V: SimdFloat<S, Element: Real>> Sweeper for Kernel<S, V> {
     fn load(&mut self, lane: usize, mut values: &[f64]) {
         assert!(lane < V::LEN);
         for (factor, len) in self.factors.iter_mut().zip(self.dims) {
-            let Some(rows) = values.split_off(..self.rank * len) else { break };
+            let rows = values.split_off(..self.rank * len).expect("the candidate is whole");
             for (product, row) in rows.chunks_exact(len).enumerate() {
                 for (strip, value) in factor[product / SIDE * len..].iter_mut().zip(row) {
                     strip[product % SIDE][lane] = Real::from_f64(*value);
@@ -348,7 +348,7 @@ impl<S: Simd, V: SimdFloat<S, Element: Real>> Sweeper for Kernel<S, V> {
     fn store(&self, lane: usize, mut values: &mut [f64]) {
         assert!(lane < V::LEN);
         for (factor, len) in self.factors.iter().zip(self.dims) {
-            let Some(rows) = values.split_off_mut(..self.rank * len) else { break };
+            let rows = values.split_off_mut(..self.rank * len).expect("the candidate is whole");
             for (product, row) in rows.chunks_exact_mut(len).enumerate() {
                 for (strip, value) in factor[product / SIDE * len..].iter().zip(row) {
                     *value = strip[product % SIDE][lane].into();
@@ -371,8 +371,11 @@ impl<S: Simd, V: SimdFloat<S, Element: Real>> Sweeper for Kernel<S, V> {
         self.simd.vectorize(
             #[inline(always)]
             || {
-                for mode in if self.grams_are_current { 3 } else { 1 }..3 {
-                    self.refresh_gram(mode);
+                if !self.grams_are_current {
+                    // U is updated first, which needs only the other two.
+                    for mode in 1..3 {
+                        self.refresh_gram(mode);
+                    }
                 }
                 for step in 0..3 * count {
                     self.update(step % 3);

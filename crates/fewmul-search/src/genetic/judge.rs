@@ -33,18 +33,17 @@ impl Judge {
         let lanes = self.double.lanes();
         for (group, errors) in genomes.chunks(lanes).zip(self.errors.chunks_mut(lanes)) {
             if !errors.iter().all(|error| stands(*error, single_above)) {
-                errors
-                    .iter_mut()
-                    .zip(self.double.project(group))
-                    .for_each(|(error, score)| *error = score.error);
+                for (error, score) in errors.iter_mut().zip(self.double.project(group)) {
+                    *error = score.error;
+                }
             }
         }
         &self.errors
     }
 
     /// Whether single precision's error for `genome` would not stand.
-    pub fn needs_double(&mut self, genome: &Genome, single_above: f64) -> bool {
-        !stands(self.single.project(std::slice::from_ref(genome))[0].error, single_above)
+    pub fn needs_double(&mut self, genome: &Genome) -> bool {
+        !stands(self.single.project(std::slice::from_ref(genome))[0].error, SINGLE_ABOVE)
     }
 
     /// Sets W to the best for U and V.

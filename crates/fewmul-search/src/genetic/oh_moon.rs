@@ -11,6 +11,7 @@ use rand::seq::IndexedRandom;
 use super::island::{self, Deme, Genome, Layout, Nursery, Rules, World};
 use super::population::{Admission, Individual};
 use super::ternary;
+use crate::float::Tensor;
 use crate::float::factors::{dot, norm, scale};
 use crate::{BoxedSearch, Task, TaskError};
 
@@ -35,7 +36,7 @@ fewmul_driver::settings! {
 /// Sums of ternary products are either zero or far above this.
 const ZERO: f64 = 1e-9;
 
-pub struct OhMoon {
+struct OhMoon {
     settings: Settings,
     /// Every nonzero ternary form in a and in b, up to sign, if there are few enough pairs.
     forms: Option<[Vec<Genome>; 2]>,
@@ -45,7 +46,7 @@ pub struct OhMoon {
 
 pub fn start(task: &Task, rank: usize) -> Result<BoxedSearch, TaskError> {
     let settings = Settings::read(&task.overrides)?;
-    let tensor = crate::float::Tensor::scaled(&task.problem, rank)?;
+    let tensor = Tensor::scaled(&task.problem, rank)?;
     let [a_len, b_len, c_len] = tensor.dims();
     let mut outputs = vec![vec![0.0; a_len * b_len]; c_len];
     tensor.terms.iter().for_each(|([i, j, k], value)| outputs[*k][i * b_len + j] = *value);
@@ -81,13 +82,13 @@ impl Rules for OhMoon {
     fn generation(world: &World<Self>, deme: &mut Deme<()>, _: &mut Nursery, work: &mut Work) {
         let (settings, rng) = (&world.rules.settings, &mut deme.rng);
         let [a_len, b_len, c_len] = world.tensor.dims();
-        let mut genes = if deme.generation < settings.population as u64 {
+        let founding = deme.generation < settings.population as u64;
+        let mut genes = if founding {
             ternary::random(world.genome_len, rng)
         } else {
             deme.population.roulette(rng).genes.clone()
         };
-        if deme.generation >= settings.population as u64 && rng.random_bool(settings.crossover_rate)
-        {
+        if !founding && rng.random_bool(settings.crossover_rate) {
             let mate = &deme.population.roulette(rng).genes;
             for rows in
                 (0..world.rank).filter(|_| rng.random()).flat_map(|product| rows(world, product))

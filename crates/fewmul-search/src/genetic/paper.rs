@@ -157,7 +157,7 @@ impl Rules for Paper {
             && let Some(best) = deme.population.best()
         {
             deme.memory.adapt_step(settings, best);
-            deme.memory.precise = judge.needs_double(&best.genes, SINGLE_ABOVE);
+            deme.memory.precise = judge.needs_double(&best.genes);
         }
     }
 }
