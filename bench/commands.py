@@ -9,7 +9,7 @@ from measure import PROGRAM, RELEASE, ROOT, Run, duration, find, memory, run, ta
 
 SEEDS = range(1, 10)
 ENVIRONMENT = ROOT / "target" / "benchmark-python"
-FILES = {"2x2x2": 7, "4x4x4": 49, "8x8x8": 343, "16x16x16": 2401, "32x32x32": 16807}
+FILES = {"2x2x2": 7, "4x4x4": 49, "8x8x8": 340, "16x16x16": 2380, "32x32x32": 16660}
 FILES |= {"poly:8": 27, "poly:32": 243, "poly:128": 2187}
 # A job is a command and its operands, which timings.py and the example `timings` also take.
 JOBS = [

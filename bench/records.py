@@ -5,12 +5,14 @@ import statistics
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from measure import ROOT, duration, over_seeds, table
+from measure import ROOT, duration, find, over_seeds, table
 
 DATA = ROOT / "crates" / "fewmul-core" / "data"
 # Seconds and seeds for each small problem, and for each large one.
 SMALL = (10, 3)
 LARGE = (3, 1)
+# Up to this many schoolbook products, `auto` does without the checkerboard formula.
+SEARCHED_VOLUME = 64
 
 
 @dataclass
@@ -89,3 +91,23 @@ def records() -> str:
     ]
     header = "problems | seeds and time | runs at the table's rank | their median | above | below"
     return table(header, (sweep(name, group, *budget) for name, group, budget in groups))
+
+
+def checkerboard() -> str:
+    """What `auto` builds in its first round, before any search."""
+    shapes = [[int(x) for x in row[:6]] for row in rows("matmul.tsv")]
+    shapes = [row for row in shapes if row[0] * row[1] * row[2] > SEARCHED_VOLUME]
+
+    def row(name: str, group: list[list[int]]) -> list[object]:
+        runs = [find(f"{n}x{m}x{p} --steps 1") for n, m, p, *_ in group]
+        gaps = [[known - run.result["rank"] for known in row[3:]] for run, row in zip(runs, group)]
+        over_q, over_z, over_two = zip(*gaps)
+        below = [sum(gap > 0 for gap in ring) for ring in (over_z, over_q, over_two)]
+        above = sum(gap < 0 for gap in over_z)
+        slowest = duration(max(run.wall for run in runs))
+        return [name, len(group), above, over_z.count(0), *below, slowest]
+
+    sides = [(2, 3), (4, 5), (6, 8), (9, 16), (2, 16)]
+    groups = [(f"{a} to {b}", [row for row in shapes if a <= row[0] <= b]) for a, b in sides]
+    header = "shortest side | shapes | above Z | equal | below Z | below Q | below GF(2) | slowest"
+    return table(header, (row(*group) for group in groups))

@@ -18,11 +18,12 @@ from pathlib import Path
 from commands import growth, interfaces
 from generated import disguised, planted
 from measure import ROOT
-from records import records
+from records import checkerboard, records
 from runs import kills, overhead, ranks
 from searches import methods, parts
 
-TABLES = [methods, records, planted, disguised, interfaces, growth, parts, kills, overhead, ranks]
+TABLES = [methods, records, checkerboard, planted, disguised, interfaces, growth, parts]
+TABLES += [kills, overhead, ranks]
 
 
 def hardware() -> str:

@@ -19,7 +19,8 @@ TARGETS = [
     ("2x4x5", 33, "z", "auto genetic"),
     ("2x4x5", 32, "q", "genetic"),
     ("4x4x4", 49, "z", "auto flip"),
-    ("8x8x8", 343, "z", "auto"),
+    ("4x6x6", 105, "z", "auto"),
+    ("7x7x7", 235, "z", "auto"),
     ("mod:x^8+x^4+x^3+x+1", 24, "gf2", "auto"),
 ]
 

@@ -127,6 +127,13 @@ impl Auto {
         }
     }
 
+    /// Lets the genetic method continue from the problem's best scheme, where that pays.
+    fn descend_from(&mut self, start: (Basis, Scheme)) {
+        if let Some(weight) = weights::descent_from_best(&self.task.problem, self.task.ring) {
+            self.continue_from(0, start, Method::Genetic, weight);
+        }
+    }
+
     /// Acts on the progress of the arm with this seed.
     fn credit(&mut self, subject: usize, method: Method, seed: Seed) {
         let supplies = self.is_supplier(subject) && self.is_done(subject);
@@ -168,7 +175,7 @@ impl Auto {
         self.state.arms.push(Arm::new(orders, weight, self.task.seed.child(self.state.arms_made)));
     }
 
-    /// Reports the best construction if it is the best so far, and lets a walk continue from it.
+    /// Reports the best construction if it is the best so far, and lets searches continue from it.
     fn construct(&mut self, report: &mut Report<Find>) {
         let Task { problem, ring, .. } = &self.task;
         let built = construct::best(problem, *ring, &self.state.library);
@@ -186,7 +193,9 @@ impl Auto {
         }
         if is_new_ground {
             let weight = weights::parts(problem).min(1.0);
-            self.continue_from(0, (Basis::Construction, built.scheme), Method::Flip, weight);
+            let start = (Basis::Construction, built.scheme);
+            self.continue_from(0, start.clone(), Method::Flip, weight);
+            self.descend_from(start);
         }
     }
 
@@ -251,13 +260,8 @@ impl Auto {
         if subject > 0 {
             self.state.library.insert(proven.problem().to_string(), proven.scheme().clone());
             self.construct(report);
-        } else if let Some(weight) = weights::descent_from_best(proven.problem(), ring) {
-            self.continue_from(
-                0,
-                (Basis::Search, proven.scheme().clone()),
-                Method::Genetic,
-                weight,
-            );
+        } else {
+            self.descend_from((Basis::Search, proven.scheme().clone()));
         }
         true
     }

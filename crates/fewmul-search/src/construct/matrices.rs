@@ -1,4 +1,4 @@
-//! Matrix products as sums and Kronecker products of smaller ones.
+//! Matrix products as sums and Kronecker products of checkerboards and of searches' schemes.
 
 use std::collections::HashMap;
 
@@ -6,7 +6,7 @@ use fewmul_core::problem::Kind;
 use fewmul_core::{Form, Ring, Scheme, records};
 use itertools::{Itertools, iproduct};
 
-use super::{Built, Library, known, list};
+use super::{Built, Library, checkerboard, known};
 
 type Shape = [usize; 3];
 
@@ -14,17 +14,18 @@ type Shape = [usize; 3];
 const AXES: [[usize; 2]; 3] = [[0, 1], [1, 2], [0, 2]];
 /// Parts are searched for in tiers of this many schoolbook products, since small ones come at once.
 const TIERS: [usize; 4] = [8, 40, 80, 125];
-/// Up to this volume a direct search does better, unless the parts give the goal itself.
+/// Up to this volume a direct search beats any checkerboard, and parts that do not give the goal.
 const DIRECT_VOLUME: usize = 64;
 /// Up to this volume a direct search takes under a second.
 const QUICK_VOLUME: usize = 50;
 /// The longest side of the smaller piece when a shape is cut in two.
 const LONGEST_CUT: usize = 32;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Step {
     Schoolbook,
-    /// A scheme for this very shape.
+    Checkerboard,
+    /// A search's scheme for this very shape.
     Leaf,
     Sum {
         axis: usize,
@@ -38,6 +39,7 @@ enum Step {
 /// The best way to make each shape, with its sides in order, from leaves of the given ranks.
 struct Plan<'a> {
     leaf_rank: &'a dyn Fn(Shape) -> Option<usize>,
+    has_checkerboards: bool,
     steps: HashMap<Shape, (usize, Step)>,
 }
 
@@ -55,7 +57,7 @@ impl Step {
         let with =
             |axis: usize, side| std::array::from_fn(|at| if at == axis { side } else { shape[at] });
         match self {
-            Self::Schoolbook | Self::Leaf => None,
+            Self::Schoolbook | Self::Checkerboard | Self::Leaf => None,
             Self::Sum { axis, first } => Some([with(axis, first), with(axis, shape[axis] - first)]),
             Self::Kronecker { outer } => {
                 Some([outer, std::array::from_fn(|at| shape[at] / outer[at])])
@@ -65,8 +67,8 @@ impl Step {
 }
 
 impl<'a> Plan<'a> {
-    fn new(leaf_rank: &'a dyn Fn(Shape) -> Option<usize>) -> Self {
-        Self { leaf_rank, steps: HashMap::new() }
+    fn new(whole: Shape, leaf_rank: &'a dyn Fn(Shape) -> Option<usize>) -> Self {
+        Self { leaf_rank, has_checkerboards: volume(whole) > DIRECT_VOLUME, steps: HashMap::new() }
     }
 
     fn step(&mut self, shape: Shape) -> (usize, Step) {
@@ -77,6 +79,9 @@ impl<'a> Plan<'a> {
         }
         if let Some(&planned) = self.steps.get(&shape) {
             return planned;
+        }
+        if self.has_checkerboards {
+            best = (checkerboard::rank(shape), Step::Checkerboard);
         }
         let [ns, ms, ps] = shape.map(|side| (1..=side).filter(move |&d| side.is_multiple_of(d)));
         let outers = iproduct!(ns, ms, ps)
@@ -100,14 +105,12 @@ impl<'a> Plan<'a> {
         best
     }
 
-    fn leaves(&mut self, shape: Shape) -> Vec<Shape> {
+    /// The pieces of the plan for `shape` that are made by `last`, a step without pieces.
+    fn ends(&mut self, shape: Shape, last: Step) -> Vec<Shape> {
         let (shape, (_, step)) = (sorted(shape), self.step(shape));
-        match (step, step.pieces(shape)) {
-            (Step::Leaf, _) => vec![shape],
-            (_, pieces) => {
-                pieces.into_iter().flatten().flat_map(|piece| self.leaves(piece)).unique().collect()
-            }
-        }
+        let pieces = step.pieces(shape).into_iter().flatten();
+        let ends = pieces.flat_map(|piece| self.ends(piece, last));
+        ends.chain((step == last).then_some(shape)).unique().collect()
     }
 
     fn scheme(&mut self, shape: Shape, library: &Library) -> Scheme {
@@ -123,6 +126,7 @@ impl<'a> Plan<'a> {
             (_, Some(pieces)) => {
                 kronecker(pieces.map(|piece| (self.scheme(piece, library), piece)))
             }
+            (Step::Checkerboard, None) => checkerboard::scheme(ordered),
             (Step::Leaf, None) => library[&name(ordered)].clone(),
             (_, None) => Scheme::schoolbook(&known(Kind::Matmul(ordered))),
         };
@@ -136,14 +140,23 @@ fn name(shape: Shape) -> String {
 
 pub fn build(shape: Shape, library: &Library) -> Built {
     let leaf_rank = |leaf: Shape| library.get(&name(leaf)).map(Scheme::rank);
-    let mut plan = Plan::new(&leaf_rank);
-    let describe =
-        |leaf: Shape| format!("{}:{}", leaf.iter().format("x"), leaf_rank(leaf).unwrap_or(0));
-    let leaves = list(plan.leaves(shape).into_iter().map(describe));
-    Built::new(
-        plan.scheme(shape, library),
-        format!("sums and Kronecker products of {leaves}, found by search"),
-    )
+    let mut plan = Plan::new(shape, &leaf_rank);
+    let sources = [(Step::Checkerboard, "the checkerboard formula"), (Step::Leaf, "search")];
+    let mut origins = sources.into_iter().filter_map(|(last, source)| {
+        let ends = plan.ends(shape, last);
+        let describe = |&end: &Shape| format!("{}:{}", end.iter().format("x"), plan.step(end).0);
+        match ends[..] {
+            [] => None,
+            [end] if end == sorted(shape) => Some(source.to_owned()),
+            _ => Some(format!("{} from {source}", ends.iter().map(describe).join(", "))),
+        }
+    });
+    let origin = origins.join(" and ");
+    let origin = match plan.step(shape).1.pieces(sorted(shape)) {
+        Some(_) => format!("sums and Kronecker products of {origin}"),
+        None => origin,
+    };
+    Built::new(plan.scheme(shape, library), origin)
 }
 
 /// The shape that is one shorter along the longest side, if a search gains by starting from it.
@@ -159,7 +172,7 @@ pub fn narrower(shape: Shape) -> Option<Shape> {
 pub fn extended(shape: Shape, library: &Library) -> Option<Scheme> {
     library.get(&name(narrower(shape)?))?;
     let leaf_rank = |leaf: Shape| library.get(&name(leaf)).map(Scheme::rank);
-    let mut plan = Plan::new(&leaf_rank);
+    let mut plan = Plan::new(shape, &leaf_rank);
     plan.steps.insert(sorted(shape), (0, Step::Sum { axis: 2, first: 1 }));
     Some(plan.scheme(shape, library))
 }
@@ -172,10 +185,10 @@ pub fn parts(shape: Shape, ring: Ring, goal: usize) -> Vec<Shape> {
             let is_part = volume(leaf) <= tier && leaf != sorted(shape);
             Some(is_part.then(|| records::best_known(&known(Kind::Matmul(leaf)), ring))??.rank)
         };
-        let mut plan = Plan::new(&leaf_rank);
+        let mut plan = Plan::new(shape, &leaf_rank);
         let suffices = plan.step(shape).0 <= goal;
         if suffices || volume(shape) > DIRECT_VOLUME {
-            parts.extend(plan.leaves(shape));
+            parts.extend(plan.ends(shape, Step::Leaf));
         }
         if suffices || tier >= volume(shape) {
             break;

@@ -1,6 +1,7 @@
 //! Schemes built from smaller schemes. None is stored here: the smallest come from evaluation at
-//! points, or from searches whose results are in the [`Library`].
+//! points, from the checkerboard formula, or from searches whose results are in the [`Library`].
 
+mod checkerboard;
 mod matrices;
 mod moduli;
 mod places;
@@ -12,7 +13,6 @@ use std::rc::Rc;
 
 use fewmul_core::problem::{Kind, Modulus};
 use fewmul_core::{Form, Problem, Ring, Scheme, linear, records};
-use itertools::Itertools;
 
 /// The most entries for which the outputs' weights are found by elimination.
 const ELIMINATION_ENTRIES: usize = 24;
@@ -171,11 +171,6 @@ fn known(kind: Kind) -> Problem {
     Problem::new(kind).expect("a part is no larger than the whole")
 }
 
-/// `2x2x2:7, 3x3x3:23`, without repeats.
-fn list(parts: impl IntoIterator<Item = String>) -> String {
-    parts.into_iter().unique().join(", ")
-}
-
 #[cfg(test)]
 mod tests {
     use itertools::iproduct;
@@ -200,6 +195,7 @@ mod tests {
             "mod:x^N",
             "mod:x^N-1",
             "mod:x^N+x+1",
+            "mod:(x^2)^N+2*x^2-1",
             "mod:(x-1)^N*(x^2+1)",
         ];
         for (family, n, ring) in
@@ -222,5 +218,7 @@ mod tests {
         );
         assert_eq!(proven_rank("mod:x^8-1", "gf3"), 11);
         assert_eq!(proven_rank("poly:32", "z"), 243);
+        let shapes = ["4x5x5", "5x5x5", "6x4x5", "6x6x6"];
+        assert_eq!(shapes.map(|shape| proven_rank(shape, "z")), [76, 93, 90, 153]);
     }
 }

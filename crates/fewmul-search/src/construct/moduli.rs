@@ -2,8 +2,8 @@
 
 use fewmul_core::polynomial::{Polynomials, degree};
 use fewmul_core::problem::Modulus;
-use fewmul_core::{Form, Problem};
-use itertools::Itertools;
+use fewmul_core::{Form, Problem, Scheme};
+use itertools::{Itertools, iproduct};
 
 use super::places::{self, Place};
 use super::{Builder, Built, ELIMINATION_ENTRIES, tower};
@@ -14,18 +14,43 @@ pub fn constructions(builder: &mut Builder, problem: &Problem, modulus: &Modulus
         let polynomial = Polynomials::over(builder.ring).reduced(modulus.polynomial());
         built.extend(by_factors(builder, problem, &polynomial));
         built.extend(tower::constructions(builder, problem, &polynomial));
+        built.extend(by_power(builder, modulus));
     }
     built
 }
 
-/// The full product, with its high terms folded back.
 fn reduced(builder: &mut Builder, modulus: &Modulus) -> Built {
     let product = builder.polynomial([modulus.degree(); 2]);
+    let origin = format!("reducing a product of polynomials ({})", product.origin);
+    Built::new(folded(&product.scheme, modulus), origin)
+}
+
+/// The scheme with its outputs' high terms folded back.
+fn folded(product: &Scheme, modulus: &Modulus) -> Scheme {
     let powers =
         (0..2 * modulus.degree() - 1).map(|power| modulus.power(power).clone()).collect_vec();
-    let products = product.scheme.products.iter();
-    let scheme = products.map(|[u, v, w]| [u.clone(), v.clone(), w.substituted(&powers)]).collect();
-    Built::new(scheme, format!("reducing a product of polynomials ({})", product.origin))
+    product
+        .products
+        .iter()
+        .map(|[u, v, w]| [u.clone(), v.clone(), w.substituted(&powers)])
+        .collect()
+}
+
+/// Modulo `g(x^k)`, a product of polynomials of k terms, each of which is a polynomial modulo g.
+fn by_power(builder: &mut Builder, modulus: &Modulus) -> Option<Built> {
+    let polynomial = modulus.polynomial();
+    let divides = |k: &usize| polynomial.terms().iter().all(|(power, _)| power % k == 0);
+    let k = (2..modulus.degree()).find(divides)?;
+    let outer = builder.polynomial([k; 2]);
+    let inner = builder.modular(polynomial.reindexed(|power| Some(power / k)));
+    let nest = |(low, high): (&[Form; 3], &[Form; 3])| {
+        [0, 1, 2].map(|mode| {
+            let pairs = iproduct!(low[mode].terms(), high[mode].terms());
+            pairs.map(|((i, x), (j, y))| (i + k * j, x * y)).collect()
+        })
+    };
+    let product = iproduct!(&outer.scheme.products, &inner.scheme.products).map(nest).collect();
+    Some(Built::new(folded(&product, modulus), format!("splitting the powers of x modulo {k}")))
 }
 
 /// One product modulo each coprime factor.

@@ -1,6 +1,6 @@
 //! The worker that keeps a batch's lanes busy with descents, whoever supplies the candidates.
 
-use fewmul_core::{Ring, SOLVED_ERROR, prove};
+use fewmul_core::{Holds, Ring, SOLVED_ERROR};
 use fewmul_driver::{Executor, Report, Rng, Team, Worker};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -111,10 +111,7 @@ pub fn start<B: Breeder>(
     let sweepers = sweepers.transpose()?;
     let polishers = if sweepers.is_some() { workers as u64 } else { 1 };
     // The residues of a scheme that only holds modulo a prime are no guide over the reals.
-    let real = task
-        .starts
-        .iter()
-        .filter(|start| prove(&task.problem, Ring::Q, start.scheme().clone()).is_ok());
+    let real = task.starts.iter().filter(|start| !matches!(start.holds(), Holds::Modulo(_)));
     let starts = real.map(|start| tensor.factors(start.scheme())).collect();
     let site =
         Site { starts, tensor, rank, descent, settings, ring: task.ring, sweepers, polishers };

@@ -113,16 +113,18 @@ fn below_the_exact_rank_the_error_falls_as_coefficients_grow() {
 
 #[test]
 fn auto_constructs_from_the_parts_that_it_finds() {
-    let result = find("8x8x8 --seed 1");
+    let result = find("4x6x6 --seed 1");
     assert!(
-        result["rank"] == 343 && result["origin"].as_str().unwrap().contains("2x2x2:7"),
+        result["rank"] == 105
+            && result["origin"].as_str().unwrap().ends_with("2x3x3:15 from search"),
         "{result}"
     );
-    for shape in ["2x5x7", "7x5x2", "5x2x7"] {
-        let result = find(&format!("{shape} --rank 61 --seed 1 --steps 20000000"));
-        assert_eq!(result["status"], "exact", "{result}");
+    for shape in ["2x3x11", "11x3x2", "3x2x11"] {
+        assert_proves(&format!("{shape} --seed 1"), 55);
     }
+    assert_proves("7x7x7 --seed 1", 235);
     assert_proves("mod:x^11-1 --ring gf3 --seed 1", 23);
+    assert_proves("mod:x^10 --ring gf3 --rank 30 --seed 1", 30);
     assert_proves("poly:8 --ring gf2 --seed 1", 26);
     assert_proves("mod:x^3-2 --ring q --seed 1", 5);
 }
