@@ -7,6 +7,8 @@
 use fewmul_core::{Form, Rational, Scheme};
 use itertools::iproduct;
 
+use super::outer_product;
+
 /// The rank of [`scheme`].
 pub fn rank(shape: [usize; 3]) -> usize {
     let inner_cells: usize = shape.iter().map(|side| side - 1).product();
@@ -62,8 +64,9 @@ impl Plane {
 
 /// The sum of two outer products, flattened row by row.
 fn matrix(rows: &[Form; 2], columns: &[Form; 2], width: usize) -> Form {
-    let pairs = rows.iter().zip(columns).flat_map(|(x, y)| iproduct!(x.terms(), y.terms()));
-    pairs.map(|((row, x), (column, y))| (row * width + column, x * y)).collect()
+    let term =
+        |at: usize| outer_product([&rows[at], &columns[at]], |row, column| row * width + column);
+    term(0).chain(term(1)).collect()
 }
 
 #[cfg(test)]

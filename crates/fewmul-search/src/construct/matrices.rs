@@ -6,7 +6,7 @@ use fewmul_core::problem::Kind;
 use fewmul_core::{Form, Ring, Scheme, records};
 use itertools::{Itertools, iproduct};
 
-use super::{Built, Library, checkerboard, known};
+use super::{Built, Library, checkerboard, known, outer_product};
 
 type Shape = [usize; 3];
 
@@ -228,13 +228,12 @@ fn kronecker([(outer, outer_shape), (inner, inner_shape)]: [(Scheme, Shape); 2])
             let [rows, columns] = AXES[mode];
             let (grid, height, width) =
                 (outer_shape[columns], inner_shape[rows], inner_shape[columns]);
-            let pairs = iproduct!(blocks[mode].terms(), entries[mode].terms());
-            let term = |((block, x), (entry, y)): (&(usize, _), &(usize, _))| {
+            let place = |block: usize, entry: usize| {
                 let (row, column) =
                     (block / grid * height + entry / width, block % grid * width + entry % width);
-                (row * grid * width + column, x * y)
+                row * grid * width + column
             };
-            pairs.map(term).collect()
+            outer_product([&blocks[mode], &entries[mode]], place).collect()
         })
     };
     iproduct!(&outer.products, &inner.products).map(nest).collect()

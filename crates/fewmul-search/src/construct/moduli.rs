@@ -6,7 +6,7 @@ use fewmul_core::{Form, Problem, Scheme};
 use itertools::{Itertools, iproduct};
 
 use super::places::{self, Place};
-use super::{Builder, Built, ELIMINATION_ENTRIES, tower};
+use super::{Builder, Built, ELIMINATION_ENTRIES, outer_product, tower};
 
 pub fn constructions(builder: &mut Builder, problem: &Problem, modulus: &Modulus) -> Vec<Built> {
     let mut built = vec![reduced(builder, modulus)];
@@ -44,10 +44,7 @@ fn by_power(builder: &mut Builder, modulus: &Modulus) -> Option<Built> {
     let outer = builder.polynomial([k; 2]);
     let inner = builder.modular(polynomial.reindexed(|power| Some(power / k)));
     let nest = |(low, high): (&[Form; 3], &[Form; 3])| {
-        [0, 1, 2].map(|mode| {
-            let pairs = iproduct!(low[mode].terms(), high[mode].terms());
-            pairs.map(|((i, x), (j, y))| (i + k * j, x * y)).collect()
-        })
+        [0, 1, 2].map(|mode| outer_product([&low[mode], &high[mode]], |i, j| i + k * j).collect())
     };
     let product = iproduct!(&outer.scheme.products, &inner.scheme.products).map(nest).collect();
     Some(Built::new(folded(&product, modulus), format!("splitting the powers of x modulo {k}")))

@@ -1,9 +1,9 @@
 //! Products of polynomials cut into blocks, as Karatsuba's method is applied to long operands.
 
 use fewmul_core::{Form, Scheme};
-use itertools::{Itertools, iproduct};
+use itertools::Itertools;
 
-use super::{Builder, Built};
+use super::{Builder, Built, outer_product};
 
 /// The most blocks into which an operand is cut.
 const MOST_BLOCKS: usize = 8;
@@ -30,8 +30,8 @@ pub fn in_blocks(builder: &mut Builder, lengths: [usize; 2]) -> Option<Built> {
         let inner = builder.polynomial(inner_lengths(blocks, lengths, size));
         products.extend(inner.scheme.products.iter().map(|terms| {
             [0, 1, 2].map(|mode| {
-                let pairs = iproduct!(blocks[mode].terms(), terms[mode].terms());
-                let spread = pairs.map(|((block, x), (term, y))| (block * size + term, x * y));
+                let spread =
+                    outer_product([&blocks[mode], &terms[mode]], |block, term| block * size + term);
                 spread.filter(|(power, _)| *power < ends[mode]).collect::<Form>()
             })
         }));
