@@ -123,7 +123,7 @@ impl Scheme<f64> {
 fn normalised(form: &Form, ring: Ring) -> Option<(Form, Rational)> {
     let primitive = |form: &Form| {
         let content = form.content();
-        (form.map(|value| value / &content), content)
+        (if content.is_one() { form.clone() } else { form.map(|value| value / &content) }, content)
     };
     let (integers, content) = primitive(form);
     let (reduced, sign_or_divisor) = primitive(&integers.in_ring(ring)?);
