@@ -20,7 +20,7 @@ Examples:
   fewmul find matmul:3x3x3 --rank 23 --method genetic --out 333.json
   fewmul find 'mod:x^4-11' --ring gf2013265921 --cost mul=10,add=1,const=3
   fewmul find 're = a*c - b*d; im = a*d + b*c'
-  fewmul find matmul:5x5x5 --rank 93 --time 8h --run five";
+  fewmul find matmul:4x4x5 --rank 61 --time 8h --run long";
 
 #[derive(clap::Args)]
 #[command(after_long_help = reference())]
