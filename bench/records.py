@@ -53,8 +53,9 @@ def matrices() -> Iterator[Record]:
 
 
 def polynomials() -> Iterator[Record]:
-    for family, n, ring, rank, *_ in rows("polynomial.tsv"):
-        if ring in ("gf2", "gf3"):
+    """The published rows, without those that fewmul has added."""
+    for family, n, ring, rank, _, source in rows("polynomial.tsv"):
+        if ring in ("gf2", "gf3") and source != "fewmul":
             problem = {
                 "full": f"poly:{n}",
                 "truncated": f"mod:x^{n}",

@@ -5,6 +5,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use fewmul_core::Proven;
+use fewmul_core::formats::text::counted;
 use fewmul_core::program::{Linear, Program};
 use serde::{Deserialize, Serialize};
 
@@ -204,10 +205,6 @@ impl Counts {
         }
         Self { depth: depths.into_iter().max().unwrap_or(0), ..counts }
     }
-}
-
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// As in `7 products, 15 additions, 0 constants, depth 7`.

@@ -1,4 +1,4 @@
-//! The best ranks that anyone has published. `data/README.md` credits the sources.
+//! The best known ranks. `data/README.md` credits the sources.
 
 use crate::equivalent::{self, Equivalent};
 use crate::polynomial::Polynomials;
@@ -10,7 +10,7 @@ const POLYNOMIAL: &str = include_str!("../data/polynomial.tsv");
 /// The highest degree of a modulus that is factored.
 const FACTORED_DEGREE: usize = 16;
 
-/// A published rank.
+/// A known rank.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Record {
     /// The number of multiplications.

@@ -11,7 +11,7 @@ use itertools::Itertools;
 
 /// What a sentence about a scheme starts with.
 pub(crate) fn subject(problem: &Problem, rank: usize) -> String {
-    format!("{problem} with {rank} multiplication{}", if rank == 1 { "" } else { "s" })
+    format!("{problem} with {}", text::counted(rank, "multiplication"))
 }
 
 /// One line that says what a solution is and where it holds.

@@ -11,11 +11,11 @@ use std::str::FromStr;
 
 use dashu_base::UnsignedAbs;
 use fewmul_core::formats::text;
+use fewmul_core::formats::text::counted;
 use fewmul_core::problem::Kind;
 use fewmul_core::{Holds, Problem, Proven};
 use minijinja::{Environment, UndefinedBehavior, Value, context};
 
-use crate::costs::counted;
 use crate::listing::{Listing, Operation};
 use crate::{Accuracy, Costs, Counts, Operand, signs};
 use circuit::Circuit;

@@ -12,6 +12,11 @@ use crate::{Form, Number, Problem, Rational, Ring, Scalar, Scheme, Solution, Sym
 /// Whether a coefficient is negative, and its magnitude times a name.
 type Spell<'a, C> = &'a dyn Fn(&C, &str) -> (bool, String);
 
+/// As in `1 product` and `7 products`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// The formulas of `solution`, after lines that name its problem and ring.
 pub fn write(solution: &Solution) -> String {
     let (problem, ring) = (solution.problem(), solution.ring());

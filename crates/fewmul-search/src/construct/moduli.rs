@@ -3,7 +3,7 @@
 use fewmul_core::polynomial::{Polynomials, degree};
 use fewmul_core::problem::Modulus;
 use fewmul_core::{Form, Problem, Scheme};
-use itertools::{Itertools, iproduct};
+use itertools::Itertools;
 
 use super::places::{self, Place};
 use super::{Builder, Built, ELIMINATION_ENTRIES, outer_product, tower};
@@ -11,10 +11,11 @@ use super::{Builder, Built, ELIMINATION_ENTRIES, outer_product, tower};
 pub fn constructions(builder: &mut Builder, problem: &Problem, modulus: &Modulus) -> Vec<Built> {
     let mut built = vec![reduced(builder, modulus)];
     if (2..=ELIMINATION_ENTRIES).contains(&modulus.degree()) {
+        // It wins a tie, since flips often shorten it and hardly ever the others.
+        built.splice(..0, by_power(builder, modulus));
         let polynomial = Polynomials::over(builder.ring).reduced(modulus.polynomial());
         built.extend(by_factors(builder, problem, &polynomial));
         built.extend(tower::constructions(builder, problem, &polynomial));
-        built.extend(by_power(builder, modulus));
     }
     built
 }
@@ -37,17 +38,24 @@ fn folded(product: &Scheme, modulus: &Modulus) -> Scheme {
 }
 
 /// Modulo `g(x^k)`, a product of polynomials of k terms, each of which is a polynomial modulo g.
+/// Modulo any power of x, k is 2 and each of those is cut where the outputs end.
 fn by_power(builder: &mut Builder, modulus: &Modulus) -> Option<Built> {
-    let polynomial = modulus.polynomial();
+    let (polynomial, len) = (modulus.polynomial(), modulus.degree());
+    let is_power = polynomial.len() == 1;
     let divides = |k: &usize| polynomial.terms().iter().all(|(power, _)| power % k == 0);
-    let k = (2..modulus.degree()).find(divides)?;
-    let outer = builder.polynomial([k; 2]);
-    let inner = builder.modular(polynomial.reindexed(|power| Some(power / k)));
-    let nest = |(low, high): (&[Form; 3], &[Form; 3])| {
-        [0, 1, 2].map(|mode| outer_product([&low[mode], &high[mode]], |i, j| i + k * j).collect())
-    };
-    let product = iproduct!(&outer.scheme.products, &inner.scheme.products).map(nest).collect();
-    Some(Built::new(folded(&product, modulus), format!("splitting the powers of x modulo {k}")))
+    let k = (2..len).find(|k| is_power || divides(k))?;
+    let mut products = Vec::new();
+    for low in &builder.polynomial([k; 2]).scheme.products {
+        let unused = if is_power { low[2].terms()[0].0 } else { 0 };
+        let inner =
+            builder.modular(polynomial.reindexed(|power| Some((power - unused).div_ceil(k))));
+        products.extend(inner.scheme.products.iter().map(|high| {
+            [0, 1, 2]
+                .map(|mode| outer_product([&low[mode], &high[mode]], |i, j| i + k * j).collect())
+        }));
+    }
+    let origin = format!("splitting the powers of x modulo {k}");
+    Some(Built::new(folded(&Scheme { products }, modulus), origin))
 }
 
 /// One product modulo each coprime factor.

@@ -124,7 +124,7 @@ fn auto_constructs_from_the_parts_that_it_finds() {
     }
     assert_proves("7x7x7 --seed 1", 235);
     assert_proves("mod:x^11-1 --ring gf3 --seed 1", 23);
-    assert_proves("mod:x^10 --ring gf3 --rank 30 --seed 1", 30);
+    assert_proves("mod:x^11 --ring gf3 --seed 1", 33);
     assert_proves("poly:8 --ring gf2 --seed 1", 26);
     assert_proves("mod:x^3-2 --ring q --seed 1", 5);
 }
