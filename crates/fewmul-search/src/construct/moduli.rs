@@ -11,8 +11,11 @@ use super::{Builder, Built, ELIMINATION_ENTRIES, outer_product, tower};
 pub fn constructions(builder: &mut Builder, problem: &Problem, modulus: &Modulus) -> Vec<Built> {
     let mut built = vec![reduced(builder, modulus)];
     if (2..=ELIMINATION_ENTRIES).contains(&modulus.degree()) {
-        // It wins a tie, since flips often shorten it and hardly ever the others.
-        built.splice(..0, by_power(builder, modulus));
+        // These win a tie: copies of one scheme share factors, and so flips often shorten them.
+        built.splice(
+            ..0,
+            [false, true].into_iter().flat_map(|trims| by_power(builder, modulus, trims)),
+        );
         let polynomial = Polynomials::over(builder.ring).reduced(modulus.polynomial());
         built.extend(by_factors(builder, problem, &polynomial));
         built.extend(tower::constructions(builder, problem, &polynomial));
@@ -38,20 +41,22 @@ fn folded(product: &Scheme, modulus: &Modulus) -> Scheme {
 }
 
 /// Modulo `g(x^k)`, a product of polynomials of k terms, each of which is a polynomial modulo g.
-/// Modulo any power of x, k is 2 and each of those is cut where the outputs end.
-fn by_power(builder: &mut Builder, modulus: &Modulus) -> Option<Built> {
+/// Modulo any power of x, k is 2. If `trims`, those products then stop where the outputs do.
+fn by_power(builder: &mut Builder, modulus: &Modulus, trims: bool) -> Option<Built> {
     let (polynomial, len) = (modulus.polynomial(), modulus.degree());
     let is_power = polynomial.len() == 1;
     let divides = |k: &usize| polynomial.terms().iter().all(|(power, _)| power % k == 0);
-    let k = (2..len).find(|k| is_power || divides(k))?;
+    let k = (2..len).find(|k| is_power || divides(k)).filter(|_| is_power || !trims)?;
     let mut products = Vec::new();
     for low in &builder.polynomial([k; 2]).scheme.products {
-        let unused = if is_power { low[2].terms()[0].0 } else { 0 };
+        let unused = if trims { low[2].terms()[0].0 } else { 0 };
         let inner =
             builder.modular(polynomial.reindexed(|power| Some((power - unused).div_ceil(k))));
         products.extend(inner.scheme.products.iter().map(|high| {
-            [0, 1, 2]
-                .map(|mode| outer_product([&low[mode], &high[mode]], |i, j| i + k * j).collect())
+            [0, 1, 2].map(|mode| {
+                let terms = outer_product([&low[mode], &high[mode]], |i, j| i + k * j);
+                terms.filter(|(power, _)| mode == 2 || *power < len).collect()
+            })
         }));
     }
     let origin = format!("splitting the powers of x modulo {k}");
