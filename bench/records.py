@@ -100,13 +100,15 @@ def checkerboard() -> str:
     shapes = [row for row in shapes if row[0] * row[1] * row[2] > SEARCHED_VOLUME]
 
     def row(name: str, group: list[list[int]]) -> list[object]:
-        runs = [find(f"{n}x{m}x{p} --steps 1") for n, m, p, *_ in group]
-        gaps = [[known - run.result["rank"] for known in row[3:]] for run, row in zip(runs, group)]
-        over_q, over_z, over_two = zip(*gaps)
+        walls, gaps = [], []
+        for n, m, p, *known in group:
+            run = find(f"{n}x{m}x{p} --steps 1")
+            walls.append(run.wall)
+            gaps.append([rank - run.result["rank"] for rank in known])
+        over_q, over_z, over_two = zip(*gaps, strict=True)
         below = [sum(gap > 0 for gap in ring) for ring in (over_z, over_q, over_two)]
         above = sum(gap < 0 for gap in over_z)
-        slowest = duration(max(run.wall for run in runs))
-        return [name, len(group), above, over_z.count(0), *below, slowest]
+        return [name, len(group), above, over_z.count(0), *below, duration(max(walls))]
 
     sides = [(2, 3), (4, 5), (6, 8), (9, 16), (2, 16)]
     groups = [(f"{a} to {b}", [row for row in shapes if a <= row[0] <= b]) for a, b in sides]
