@@ -96,7 +96,7 @@ def records() -> str:
 
 def checkerboard() -> str:
     """What `auto` builds in its first round, before any search."""
-    shapes = [[int(x) for x in row[:6]] for row in rows("matmul.tsv")]
+    shapes = [[int(x) for x in row[:5]] for row in rows("matmul.tsv")]
     shapes = [row for row in shapes if row[0] * row[1] * row[2] > SEARCHED_VOLUME]
 
     def row(name: str, group: list[list[int]]) -> list[object]:
@@ -105,12 +105,12 @@ def checkerboard() -> str:
             run = find(f"{n}x{m}x{p} --steps 1")
             walls.append(run.wall)
             gaps.append([rank - run.result["rank"] for rank in known])
-        over_q, over_z, over_two = zip(*gaps, strict=True)
-        below = [sum(gap > 0 for gap in ring) for ring in (over_z, over_q, over_two)]
+        over_q, over_z = zip(*gaps, strict=True)
+        below = [sum(gap > 0 for gap in ring) for ring in (over_z, over_q)]
         above = sum(gap < 0 for gap in over_z)
         return [name, len(group), above, over_z.count(0), *below, duration(max(walls))]
 
     sides = [(2, 3), (4, 5), (6, 8), (9, 16), (2, 16)]
     groups = [(f"{a} to {b}", [row for row in shapes if a <= row[0] <= b]) for a, b in sides]
-    header = "shortest side | shapes | above Z | equal | below Z | below Q | below GF(2) | slowest"
+    header = "shortest side | shapes | above Z | equal | below Z | below Q | slowest"
     return table(header, (row(*group) for group in groups))
