@@ -29,6 +29,8 @@ fewmul_driver::settings! {
         training_set: u64 = 100000, 1..=1000000000000;
         /// Examples in the test set.
         test_set: u64 = 1000, 1..=1000000;
+        /// Seed of the two sets; 0 derives it from the run's seed.
+        data_seed: u64 = 0, 0..=u64::MAX;
         /// The base of the limbs of int:n, and of a whole product.
         base: u32 = 100, 2..=u32::MAX;
         /// For int:n and poly:n, whether only the whole product is given, not its limbs.
@@ -97,7 +99,11 @@ pub fn start(task: &Task, rank: usize) -> Result<BoxedSearch, TaskError> {
         let reason = "only int:n and poly:n have a whole product to learn from";
         return Err(TaskError::Unsupported(reason.to_owned()));
     }
-    let data = task.seed.child(usize::MAX);
+    let data = if settings.data_seed == 0 {
+        task.seed.child(usize::MAX)
+    } else {
+        Seed(settings.data_seed)
+    };
     let (training, test) = (data.child(0), data.child(1));
     let course = Course { tensor, rank, ring: task.ring, settings, training, test };
     let schools = (0..task.threads).map(|index| School::new(task.seed.child(index).rng()));

@@ -39,6 +39,16 @@ fn both_trainers_learn_strassen() {
 }
 
 #[test]
+fn the_examples_follow_their_own_seed() {
+    let loss = |data| {
+        let words = "3x3x3 --rank 19 --method network --seed 1 --steps 1";
+        find(&format!("{words} --set data-seed={data}"))["test_loss"].as_f64().unwrap()
+    };
+    assert_eq!(loss(7), loss(7));
+    assert_ne!(loss(7), loss(8));
+}
+
+#[test]
 fn a_fixed_base_does_not_teach_the_limbs() {
     let result = find(
         "int:2 --rank 3 --method network --preset whole-product --set vary-base=false --set base=100 --seed 1 --steps 2000000",
