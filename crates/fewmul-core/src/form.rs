@@ -4,7 +4,7 @@ use std::ops::AddAssign;
 
 use dashu_base::{Gcd, Sign, UnsignedAbs};
 use dashu_int::UBig;
-use itertools::{EitherOrBoth, Itertools};
+use itertools::{EitherOrBoth, Itertools, iproduct};
 use serde::{Deserialize, Serialize};
 
 use crate::{Rational, Ring};
@@ -135,6 +135,15 @@ impl Form {
             EitherOrBoth::Both(ours, theirs) => (ours.0, &ours.1 + factor * &theirs.1),
         });
         Self(sums.filter(|term| !term.1.is_zero()).collect())
+    }
+
+    /// The product of each term with each of `other`'s, at the index that `place` gives.
+    pub fn outer_product<'a>(
+        &'a self,
+        other: &'a Self,
+        place: impl Fn(usize, usize) -> usize + 'a,
+    ) -> impl Iterator<Item = (usize, Rational)> + 'a {
+        iproduct!(&self.0, &other.0).map(move |((i, x), (j, y))| (place(*i, *j), x * y))
     }
 
     /// The form with each variable replaced by its image.

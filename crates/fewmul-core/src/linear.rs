@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use itertools::iproduct;
-
 use crate::{Form, Problem, Rational, Ring, Scheme};
 
 /// The span of a growing list of forms, kept in echelon form.
@@ -66,8 +64,7 @@ pub fn solve_outputs(problem: &Problem, ring: Ring, scheme: &Scheme) -> Option<S
     let field = ring.field();
     let mut span = Span::new(field);
     for [u, v, _] in &scheme.products {
-        let pairs = iproduct!(u.terms(), v.terms());
-        let expanded: Form = pairs.map(|((i, x), (j, y))| (i * b_len + j, x * y)).collect();
+        let expanded: Form = u.outer_product(v, |i, j| i * b_len + j).collect();
         span.insert(&expanded.in_ring(field)?);
     }
     let express = |output: &Form| span.express(&output.in_ring(field)?);

@@ -39,8 +39,7 @@ impl Polynomials {
 
     /// The product.
     pub fn multiply(self, left: &Form, right: &Form) -> Form {
-        let pairs = iproduct!(left.terms(), right.terms());
-        self.reduced(&pairs.map(|((i, x), (j, y))| (i + j, x * y)).collect())
+        self.reduced(&left.outer_product(right, |i, j| i + j).collect())
     }
 
     /// The quotient and the remainder by a nonzero `divisor`.

@@ -11,7 +11,6 @@ use std::str::FromStr;
 
 use dashu_base::UnsignedAbs;
 use fewmul_core::formats::text;
-use fewmul_core::formats::text::counted;
 use fewmul_core::problem::Kind;
 use fewmul_core::{Holds, Problem, Proven};
 use minijinja::{Environment, UndefinedBehavior, Value, context};
@@ -220,7 +219,7 @@ fn check_constants(listing: &Listing) -> Result<(), EmitError> {
 fn title(proven: &Proven) -> String {
     let is_harmless = |c: &char| c.is_alphanumeric() || ":^+-*/_,".contains(*c);
     let problem: String = proven.problem().to_string().chars().filter(is_harmless).collect();
-    format!("{problem} with {}, proven by fewmul", counted(proven.rank(), "multiplication"))
+    format!("{problem} with {}, proven by fewmul", text::counted(proven.rank(), "multiplication"))
 }
 
 /// What the code is, what it costs, and where it holds.

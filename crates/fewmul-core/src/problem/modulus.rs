@@ -3,7 +3,7 @@
 use std::fmt;
 
 use dashu_base::Sign;
-use itertools::{Itertools, iproduct};
+use itertools::Itertools;
 
 use crate::expr::Expr;
 use crate::{Form, Rational, limits};
@@ -116,8 +116,7 @@ impl Budget {
 
     fn multiply(&mut self, left: &Form, right: &Form) -> Result<Form, String> {
         self.take(1 + left.len() * right.len())?;
-        let pairs = iproduct!(left.terms(), right.terms());
-        let product = pairs.map(|((i, x), (j, y))| (i + j, x * y)).collect();
+        let product = left.outer_product(right, |i, j| i + j).collect();
         self.spend(&product)?;
         Ok(product)
     }

@@ -7,8 +7,6 @@
 use fewmul_core::{Form, Rational, Scheme};
 use itertools::iproduct;
 
-use super::outer_product;
-
 /// The rank of [`scheme`].
 pub fn rank(shape: [usize; 3]) -> usize {
     let inner_cells: usize = shape.iter().map(|side| side - 1).product();
@@ -64,8 +62,7 @@ impl Plane {
 
 /// The sum of two outer products, flattened row by row.
 fn matrix(rows: &[Form; 2], columns: &[Form; 2], width: usize) -> Form {
-    let term =
-        |at: usize| outer_product([&rows[at], &columns[at]], |row, column| row * width + column);
+    let term = |at: usize| rows[at].outer_product(&columns[at], |row, column| row * width + column);
     term(0).chain(term(1)).collect()
 }
 

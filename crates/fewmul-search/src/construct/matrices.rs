@@ -6,7 +6,7 @@ use fewmul_core::problem::Kind;
 use fewmul_core::{Form, Ring, Scheme, records};
 use itertools::{Itertools, iproduct};
 
-use super::{Built, Library, checkerboard, known, outer_product};
+use super::{Built, Library, checkerboard, known};
 
 type Shape = [usize; 3];
 
@@ -233,7 +233,7 @@ fn kronecker([(outer, outer_shape), (inner, inner_shape)]: [(Scheme, Shape); 2])
                     (block / grid * height + entry / width, block % grid * width + entry % width);
                 row * grid * width + column
             };
-            outer_product([&blocks[mode], &entries[mode]], place).collect()
+            blocks[mode].outer_product(&entries[mode], place).collect()
         })
     };
     iproduct!(&outer.products, &inner.products).map(nest).collect()

@@ -12,8 +12,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 use fewmul_core::problem::{Kind, Modulus};
-use fewmul_core::{Form, Problem, Rational, Ring, Scheme, linear, records};
-use itertools::iproduct;
+use fewmul_core::{Form, Problem, Ring, Scheme, linear, records};
 
 /// The most entries for which the outputs' weights are found by elimination.
 const ELIMINATION_ENTRIES: usize = 24;
@@ -167,14 +166,6 @@ impl Built {
     }
 }
 
-/// The product of each term of one form with each of the other, at the index that `place` gives.
-fn outer_product<'a>(
-    [left, right]: [&'a Form; 2],
-    place: impl Fn(usize, usize) -> usize + 'a,
-) -> impl Iterator<Item = (usize, Rational)> + 'a {
-    iproduct!(left.terms(), right.terms()).map(move |((i, x), (j, y))| (place(*i, *j), x * y))
-}
-
 /// A part of a problem, which is within the limits because the whole is.
 fn known(kind: Kind) -> Problem {
     Problem::new(kind).expect("a part is no larger than the whole")
@@ -182,6 +173,8 @@ fn known(kind: Kind) -> Problem {
 
 #[cfg(test)]
 mod tests {
+    use itertools::iproduct;
+
     use super::*;
     use crate::textbook;
 

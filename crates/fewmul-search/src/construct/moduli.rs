@@ -6,7 +6,7 @@ use fewmul_core::{Form, Problem, Scheme};
 use itertools::Itertools;
 
 use super::places::{self, Place};
-use super::{Builder, Built, ELIMINATION_ENTRIES, outer_product, tower};
+use super::{Builder, Built, ELIMINATION_ENTRIES, tower};
 
 pub fn constructions(builder: &mut Builder, problem: &Problem, modulus: &Modulus) -> Vec<Built> {
     let mut built = vec![reduced(builder, modulus)];
@@ -54,7 +54,7 @@ fn by_power(builder: &mut Builder, modulus: &Modulus, trims: bool) -> Option<Bui
             builder.modular(polynomial.reindexed(|power| Some((power - unused).div_ceil(k))));
         products.extend(inner.scheme.products.iter().map(|high| {
             [0, 1, 2].map(|mode| {
-                let terms = outer_product([&low[mode], &high[mode]], |i, j| i + k * j);
+                let terms = low[mode].outer_product(&high[mode], |i, j| i + k * j);
                 terms.filter(|(power, _)| mode == 2 || *power < len).collect()
             })
         }));

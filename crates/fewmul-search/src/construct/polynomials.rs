@@ -3,7 +3,7 @@
 use fewmul_core::{Form, Scheme};
 use itertools::Itertools;
 
-use super::{Builder, Built, outer_product};
+use super::{Builder, Built};
 
 /// The most blocks into which an operand is cut.
 const MOST_BLOCKS: usize = 8;
@@ -31,7 +31,7 @@ pub fn in_blocks(builder: &mut Builder, lengths: [usize; 2]) -> Option<Built> {
         products.extend(inner.scheme.products.iter().map(|terms| {
             [0, 1, 2].map(|mode| {
                 let spread =
-                    outer_product([&blocks[mode], &terms[mode]], |block, term| block * size + term);
+                    blocks[mode].outer_product(&terms[mode], |block, term| block * size + term);
                 spread.filter(|(power, _)| *power < ends[mode]).collect::<Form>()
             })
         }));
