@@ -10,6 +10,9 @@ use fewmul_core::{Proven, Ring, Solution};
 use serde_json::{Map, Value};
 use tempfile::NamedTempFile;
 
+use crate::compare::ComparisonSettings;
+use crate::folder::Manifest;
+use crate::run_directory::RunSettings;
 use crate::{Aim, Error, Reading, load};
 
 /// A file for a result. It is written atomically, and never over a better scheme.
@@ -74,8 +77,7 @@ impl Output {
 
     /// For a scheme that may replace its input, unless somebody typed that.
     pub(crate) fn for_scheme(&self) -> Result<Destination, Error> {
-        let destination = Destination::new(&self.path)?;
-        if is_native(&self.path) { Ok(destination) } else { self.apart() }
+        if is_native(&self.path) { self.outside_runs() } else { self.apart() }
     }
 
     /// For a result that replaces no input at all.
@@ -86,8 +88,16 @@ impl Output {
                 "{} is the input, which is never changed; give --out another name",
                 input.display()
             ))),
-            None => Destination::new(&self.path),
+            None => self.outside_runs(),
         }
+    }
+
+    /// The file, unless a run or a comparison keeps its own state under that name.
+    fn outside_runs(&self) -> Result<Destination, Error> {
+        let destination = Destination::new(&self.path)?;
+        RunSettings::spare(destination.path())?;
+        ComparisonSettings::spare(destination.path())?;
+        Ok(destination)
     }
 }
 

@@ -27,9 +27,19 @@ pub trait Manifest: Serialize + DeserializeOwned {
         let made = fs::create_dir_all(folder).and_then(|()| folder.canonicalize());
         let made = made.map_err(|source| Error::Write { path: folder.to_owned(), source })?;
         let is_inside = out.with_file_name(".").canonicalize().is_ok_and(|parent| parent == made);
+        if is_inside { Self::check_name(folder, out) } else { Ok(()) }
+    }
+
+    /// Refuses `out` if it is one of the own files of such a folder that is already there.
+    fn spare(out: &Path) -> Result<(), Error> {
+        let folder = out.parent().unwrap_or(out);
+        Self::read(folder).ok().flatten().map_or(Ok(()), |_| Self::check_name(folder, out))
+    }
+
+    fn check_name(folder: &Path, out: &Path) -> Result<(), Error> {
         let name = out.file_name().unwrap_or_default().to_string_lossy();
         let mut own = [Self::FILE].iter().chain(Self::CONTENTS);
-        if is_inside && (name == LOCK || own.any(|own| name.starts_with(own))) {
+        if name == LOCK || own.any(|own| name.starts_with(own)) {
             return Err(refusal(
                 folder,
                 format!("{name} is a name for the run's own files; give --out another"),

@@ -39,7 +39,7 @@ impl Manifest for RunSettings {
     const FILE: &str = "run.json";
     const FORMAT: &str = "fewmul-run/1";
     const FREE_KEYS: &[&str] = &["threads", "version", "options"];
-    const CONTENTS: &[&str] = &[BEST, CHEAPEST, "rank-", "history", "checkpoint-"];
+    const CONTENTS: &[&str] = &[BEST, CHEAPEST, "rank-", "history.csv", "history-", "checkpoint-"];
 }
 
 pub struct RunDirectory {

@@ -116,6 +116,13 @@ fn an_output_may_lie_in_a_new_run_directory_but_not_on_its_files() {
     assert_eq!(run(folder.path(), "find 2x2x2 --run r --out ./r/mine.json").code, 0);
     assert_eq!(run(folder.path(), "verify r/mine.json r/best.json").code, 0);
     run(folder.path(), "find 2x2x2 --run r --out r/run.json").assert_refused("own files");
+    for command in ["report r", "find 2x2x2", "emit r/mine.json --lang c"] {
+        run(folder.path(), &format!("{command} --out r/history.csv")).assert_refused("own files");
+    }
+    for name in ["best.json", "cheapest.json"] {
+        run(folder.path(), &format!("find poly:2 --out r/{name}")).assert_refused("own files");
+    }
+    assert_eq!(run(folder.path(), "report r --out r/history.html").code, 0);
     run(folder.path(), "find 2x2x2 --run s --out s").assert_refused("not a regular file");
     assert_eq!(run(folder.path(), "find 2x2x2 --run t/u --out t/locked.json").code, 0);
 
