@@ -166,7 +166,8 @@ pub fn emit(proven: &Proven, language: Language, extras: Extras) -> Result<Strin
 /// The scheme's program as formulas that `verify` reads back.
 pub fn formulas(proven: &Proven) -> String {
     text::framed(proven.problem(), proven.ring(), |names| {
-        Function::whole(&Listing::unreduced(proven), &Names::verbatim(names), Syntax::Text).lines()
+        let names = Names::verbatim(proven.problem(), names);
+        Function::whole(&Listing::unreduced(proven), &names, Syntax::Text).lines()
     })
 }
 

@@ -52,8 +52,10 @@ impl Names {
     }
 
     /// These very names, for formulas in which `s_1` and `s1` are one variable.
-    pub fn verbatim(entries: &[Vec<String>; 3]) -> Self {
-        let taken = entries.iter().flatten().map(|name| plain(name).replace('_', "")).collect();
+    pub fn verbatim(problem: &Problem, entries: &[Vec<String>; 3]) -> Self {
+        let constant = Self::new(problem).constant;
+        let names = entries.iter().flatten().chain(&constant);
+        let taken = names.map(|name| plain(name).replace('_', "")).collect();
         Self { entries: entries.clone(), constant: None, taken }
     }
 

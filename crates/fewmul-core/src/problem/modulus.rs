@@ -10,8 +10,6 @@ use crate::{Form, Rational, limits};
 
 /// Work allowed for expanding a modulus and its powers, in words of coefficients.
 const WORK_LIMIT: usize = 1 << 20;
-/// The highest power of a named constant.
-const POWER_LIMIT: usize = 64;
 /// While a modulus is expanded, the power `d` of its named constant times `x^k` has the index
 /// `d * POWER_STRIDE + k`. The product of two polynomials within the limit does not carry.
 pub(super) const POWER_STRIDE: usize = 2 * limits::ENTRIES + 1;
@@ -93,8 +91,9 @@ impl Budget {
         if polynomial.terms().iter().any(|(at, _)| at % POWER_STRIDE > limits::ENTRIES) {
             return Err(degree_limit());
         }
-        if polynomial.terms().last().is_some_and(|(at, _)| at / POWER_STRIDE > POWER_LIMIT) {
-            return Err(format!("its constant has a power above {POWER_LIMIT}, the limit"));
+        let power = polynomial.terms().last().map_or(0, |(at, _)| at / POWER_STRIDE);
+        if power > limits::POWER as usize {
+            return Err(format!("its constant has a power above {}, the limit", limits::POWER));
         }
         for value in polynomial.values() {
             let bits = limits::bits(value);

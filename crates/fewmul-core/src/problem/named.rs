@@ -13,6 +13,8 @@ use crate::{Form, Rational, limits};
 
 /// The most terms in a reduction.
 const FOLD_LIMIT: usize = 1 << 16;
+/// With a number, these name the operands, the products, the whole product and the result.
+const TAKEN_STEMS: [&str; 5] = ["a", "b", "m", "p", "c"];
 
 /// A monic polynomial in x whose coefficients are integer polynomials in one named constant.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,6 +42,9 @@ impl NamedModulus {
         let others = expr.names().filter(|name| &name[..] != "x").unique_by(|name| &name[..]);
         let name = match others.collect_vec()[..] {
             [] => return Ok(None),
+            [name] if name.stem() != name.key() && TAKEN_STEMS.contains(&&name.stem()[..]) => {
+                return Err(format!("`{name}` is a name in the printed scheme; call it xi or k"));
+            }
             [name] if name.radicand().is_none() => name.to_string(),
             _ => return Err("besides x, it may hold integers and one named constant".into()),
         };
@@ -144,7 +149,7 @@ mod tests {
 
     #[test]
     fn named_moduli_read_back_and_fold_from_the_top() {
-        for text in ["mod:x^3-xi", "mod:x^2-2*β^2*x+β-1", "mod:x-k"] {
+        for text in ["mod:x^3-xi", "mod:x^2-2*β^2*x+β-1", "mod:x-k", "mod:x-c", "mod:x-k1"] {
             assert_eq!(text.parse::<Problem>().unwrap().to_string(), text);
         }
         let problem: Problem = "mod:x^3 - w*x^2 + 2".parse().unwrap();
@@ -157,7 +162,7 @@ mod tests {
     #[test]
     fn other_uses_of_names_are_refused() {
         for modulus in
-            ["y^3-2", "k*x^2+1", "x^2-j-k", "x^2-k/2", "x^2-1/k", "x^2+k-k", "x^2-k^99999"]
+            ["y^3-2", "k*x^2+1", "x^2-j-k", "x^2-k/2", "x^2-1/k", "x^2+k-k", "x^2-k^33", "x^2-c_0"]
         {
             assert!(format!("mod:{modulus}").parse::<Problem>().is_err(), "{modulus}");
         }
