@@ -216,6 +216,7 @@ pub(crate) fn compare(
     let w = common_denominator(values(2).chain(targets()));
     let scales = Scales { target: &u * &v * &w, factors: [u, v, w] };
     Ok(check::<i64>(dims, terms, scheme, &scales, modulus)
+        .or_else(|| check::<i128>(dims, terms, scheme, &scales, modulus))
         .or_else(|| check::<IBig>(dims, terms, scheme, &scales, modulus))
         .expect("big integers do not overflow"))
 }
@@ -272,20 +273,25 @@ trait Exact: Clone + Default + PartialEq + Into<IBig> {
     }
 }
 
-impl Exact for i64 {
-    fn from_integer(value: IBig) -> Option<Self> {
-        value.try_into().ok()
-    }
+macro_rules! machine_integers {
+    ($($type:ty),*) => {$(
+        impl Exact for $type {
+            fn from_integer(value: IBig) -> Option<Self> {
+                value.try_into().ok()
+            }
 
-    fn add_product(&mut self, left: &Self, right: &Self) -> Option<()> {
-        *self = self.checked_add(left.checked_mul(*right)?)?;
-        Some(())
-    }
+            fn add_product(&mut self, left: &Self, right: &Self) -> Option<()> {
+                *self = self.checked_add(left.checked_mul(*right)?)?;
+                Some(())
+            }
 
-    fn is_multiple_of(&self, prime: Prime) -> bool {
-        self.unsigned_abs().is_multiple_of(prime.get())
-    }
+            fn is_multiple_of(&self, prime: Prime) -> bool {
+                self.unsigned_abs().is_multiple_of(prime.get().into())
+            }
+        }
+    )*};
 }
+machine_integers!(i64, i128);
 
 impl Exact for IBig {
     fn from_integer(value: IBig) -> Option<Self> {
@@ -341,13 +347,19 @@ fn check<C: Exact>(
             for (product, weight) in products.drain(..) {
                 for (k, w_value) in &w[product] {
                     sums[*k].add_product(&weight, w_value)?;
-                    touched.push(*k);
+                }
+                if touched.len() < c_len {
+                    touched.extend(w[product].iter().map(|(k, _)| *k));
                 }
             }
             while let Some(term) = targets.next_if(|term| term.index[..2] == [i, j]) {
                 let k = term.index[2];
                 sums[k].add_product(&minus_one, &C::cleared(&term.coefficient, &scales.target)?)?;
                 touched.push(k);
+            }
+            // A list that has grown this long is incomplete, and no shorter than all the outputs.
+            if touched.len() >= c_len {
+                touched.splice(.., 0..c_len);
             }
             for k in touched.drain(..) {
                 let difference = std::mem::take(&mut sums[k]);

@@ -9,6 +9,8 @@ const MATMUL: &str = include_str!("../data/matmul.tsv");
 const POLYNOMIAL: &str = include_str!("../data/polynomial.tsv");
 /// The highest degree of a modulus that is factored.
 const FACTORED_DEGREE: usize = 16;
+/// The table does not say which primes its rational schemes divide by. None is taken to be larger.
+const LARGEST_DENOMINATOR: u64 = 256;
 
 /// A known rank.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,6 +41,12 @@ pub fn best_known(problem: &Problem, ring: Ring) -> Option<Record> {
     listed.chain(interpolation(problem, ring)).min_by_key(|record| record.rank)
 }
 
+/// Whether the best known rank in `ring` is below that of integer schemes.
+pub fn is_lower_than_over_z(problem: &Problem, ring: Ring) -> bool {
+    let ranks = best_known(problem, ring).zip(best_known(problem, Ring::Z));
+    ranks.is_some_and(|(own, integer)| own.rank < integer.rank)
+}
+
 fn fields(table: &'static str) -> impl Iterator<Item = Vec<&'static str>> {
     table.lines().filter(|line| !line.starts_with('#')).map(|line| line.split('\t').collect())
 }
@@ -50,7 +58,7 @@ fn matmul(mut shape: [usize; 3], ring: Ring) -> Option<Record> {
     let (rank, source) = match ring {
         Ring::Q | Ring::R => (row[3], row[6]),
         Ring::GF2 => (row[5], row[7]),
-        // The table does not say which denominators its rational schemes need.
+        Ring::Gf(prime) if prime.get() > LARGEST_DENOMINATOR => (row[3], row[6]),
         Ring::Z | Ring::Gf(_) => (row[4], "-"),
     };
     let source = if source == "-" { "Perminov's catalogue, 2026" } else { source };

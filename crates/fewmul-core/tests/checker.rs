@@ -28,12 +28,13 @@ fn dense(scheme: &Scheme) -> Vec<Term> {
     iproduct!(0..DIMS[0], 0..DIMS[1], 0..DIMS[2]).map(term).collect()
 }
 
-/// Small integers, fractions with denominator 5, and integers whose products overflow 64 bits.
+/// Small integers, fractions with denominator 5, and integers whose products overflow 64 or 128 bits.
 fn coefficient() -> impl Strategy<Value = Rational> {
     prop_oneof![
         8 => (-2..=2).prop_map(Rational::from),
         1 => (-7..=7).prop_map(|top| Rational::from(top) / Rational::from(5)),
         1 => (-2i64..=2).prop_map(|top| Rational::from(top << 32)),
+        1 => (-2i128..=2).prop_map(|top| Rational::from(top << 64)),
     ]
 }
 
@@ -131,7 +132,8 @@ fn records_and_bounds_follow_the_ring_and_never_cross() {
         records::best_known(&problem(name), ring.parse().unwrap()).map(|found| found.rank)
     };
     assert_eq!(["z", "q", "gf2"].map(|ring| record("4x4x4", ring)), [49, 48, 47].map(Some));
-    assert_eq!(record("5x2x4", "q"), Some(32));
+    assert_eq!(["q", "gf3", "gf3329"].map(|ring| record("5x2x4", ring)), [32, 33, 32].map(Some));
+    assert_eq!(record("16x16x16", "gf2"), Some(47 * 47));
     assert_eq!(record("mod:x^8+x^4+x^3+x+1", "gf2"), Some(24));
     assert_eq!(record("mod:x^8+x^4+x^3+x", "gf2"), None);
     let names = (1..=11).flat_map(|n| {
