@@ -11,7 +11,9 @@ DATA = ROOT / "crates" / "fewmul-core" / "data"
 # Seconds and seeds for each small problem, and for each large one.
 SMALL = (10, 3)
 LARGE = (3, 1)
-# Up to this many schoolbook products, `auto` does without the checkerboard formula.
+# Where the table of matrices has each ring's rank.
+RANK_COLUMNS = {"z": 4, "q": 3, "gf2": 5, "gf3": 4}
+# Up to this many schoolbook products, `auto` relies on searches for most shapes.
 SEARCHED_VOLUME = 64
 
 
@@ -47,9 +49,10 @@ def irreducible(degree: int, prime: int) -> str:
     return "+".join(f"{x}*x^{degree - at}" for at, x in enumerate(first) if x)
 
 
-def matrices() -> Iterator[Record]:
-    for n, m, p, _, rank, *_ in rows("matmul.tsv"):
-        yield Record(f"{n}x{m}x{p}", f"{n}x{m}x{p}", "z", int(rank), int(p))
+def matrices(ring: str) -> Iterator[Record]:
+    for row in rows("matmul.tsv"):
+        shape = "x".join(row[:3])
+        yield Record(shape, shape, ring, int(row[RANK_COLUMNS[ring]]), int(row[2]))
 
 
 def polynomials() -> Iterator[Record]:
@@ -83,10 +86,14 @@ def sweep(name: str, records: list[Record], seconds: int, seeds: int) -> list[ob
 
 
 def records() -> str:
-    shapes, products = list(matrices()), list(polynomials())
+    shapes, products = list(matrices("z")), list(polynomials())
     groups = [
         ("matrices up to 5x5x5, over Z", [r for r in shapes if r.size <= 5], SMALL),
-        ("the rest up to 6x6x6", [r for r in shapes if r.size == 6], LARGE),
+        *(
+            (f"the same with `--ring {ring}`", [r for r in matrices(ring) if r.size <= 5], SMALL)
+            for ring in ("q", "gf2", "gf3")
+        ),
+        ("the rest up to 6x6x6, over Z", [r for r in shapes if r.size == 6], LARGE),
         ("polynomials up to n = 8", [r for r in products if r.size <= 8], SMALL),
         ("the rest", [r for r in products if r.size > 8], LARGE),
     ]

@@ -20,10 +20,10 @@ from generated import disguised, planted
 from measure import ROOT
 from records import checkerboard, records
 from runs import kills, overhead, ranks
-from searches import methods, parts
+from searches import constructions, methods, parts
 
 TABLES = [methods, records, checkerboard, planted, disguised, interfaces, growth, parts]
-TABLES += [kills, overhead, ranks]
+TABLES += [constructions, kills, overhead, ranks]
 
 
 def hardware() -> str:

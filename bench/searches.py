@@ -2,7 +2,7 @@
 
 import math
 
-from measure import memory, over_seeds, solved, spread, table, timing
+from measure import duration, find, memory, over_seeds, solved, spread, table, timing
 
 SEEDS = 20
 # The problem, its rank and ring, and the methods to time.
@@ -21,7 +21,25 @@ TARGETS = [
     ("4x4x4", 49, "z", "auto flip"),
     ("4x6x6", 105, "z", "auto"),
     ("7x7x7", 235, "z", "auto"),
+    ("2x16x16", 392, "z", "auto"),
+    ("octonion", 32, "z", "auto"),
     ("mod:x^8+x^4+x^3+x+1", 24, "gf2", "auto"),
+    ("poly:64", 320, "gf2", "auto"),
+    ("mod:x^128+1", 128, "gf3329", "auto"),
+]
+
+# Problems that `auto` builds without a search, up to the largest that it takes.
+CONSTRUCTED = [
+    ("23x23x23", "z"),
+    ("46x46x46", "z"),
+    ("2x64x64", "z"),
+    ("poly:64", "q"),
+    ("poly:128", "gf2"),
+    ("poly:256", "gf2"),
+    ("poly:256", "gf65537"),
+    ("poly:128", "gf18446744069414584321"),
+    ("mod:x^256+1", "gf3329"),
+    ("mod:x^256+1", "gf8380417"),
 ]
 
 PART_TARGETS = [("3x4x4", 38), ("3x4x5", 47), ("2x5x6", 47)]
@@ -47,6 +65,14 @@ def methods() -> str:
 
     rows = (row(*target[:3], method) for target in TARGETS for method in target[3].split())
     return table("problem | rank | ring | method | solved | median (quartiles) | memory", rows)
+
+
+def constructions() -> str:
+    def row(problem: str, ring: str) -> list[object]:
+        run = find(f"{problem} --ring {ring} --steps 1")
+        return [f"`{problem}`", ring, run.result["rank"], duration(run.wall), memory([run])]
+
+    return table("problem | ring | rank | time | memory", (row(*case) for case in CONSTRUCTED))
 
 
 def parts() -> str:

@@ -9,6 +9,7 @@ use crate::{Form, Prime, Rational, Ring};
 const TRIAL_CONSTANTS: i64 = 32;
 /// Irreducibility over Q is looked for modulo the primes below this.
 const TRIAL_PRIMES_BELOW: u64 = 150;
+const IN_FIELD: &str = "the coefficients lie in the field";
 
 /// The polynomials over one field. Arguments must have their coefficients in it.
 #[derive(Clone, Copy, Debug)]
@@ -29,7 +30,7 @@ impl Polynomials {
 
     /// The standard spelling of `polynomial` in this field.
     pub fn reduced(self, polynomial: &Form) -> Form {
-        polynomial.in_ring(self.field).expect("the coefficients lie in the field")
+        polynomial.in_ring(self.field).expect(IN_FIELD)
     }
 
     /// The sum of `left` and `factor` times `right`.
@@ -45,13 +46,17 @@ impl Polynomials {
     /// The quotient and the remainder by a nonzero `divisor`.
     pub fn divide(self, dividend: &Form, divisor: &Form) -> (Form, Form) {
         let (top, leading) = divisor.terms().last().expect("the divisor is not zero");
-        let (mut quotient, mut rest) = (Vec::new(), self.reduced(dividend));
-        while let Some((power, value)) = rest.terms().last().filter(|term| term.0 >= *top) {
-            let term = (power - top, value / leading);
-            rest = self.add(&rest, -1, &self.multiply(&Form::from_iter([term.clone()]), divisor));
-            quotient.push(term);
+        let mut rest = vec![Rational::ZERO; degree(dividend) + 1];
+        dividend.terms().iter().for_each(|(power, value)| rest[*power] = value.clone());
+        let mut quotient = Vec::new();
+        for shift in (0..rest.len().saturating_sub(*top)).rev() {
+            let factor = self.field.element(&(&rest[shift + top] / leading)).expect(IN_FIELD);
+            if !factor.is_zero() {
+                divisor.terms().iter().for_each(|(power, x)| rest[shift + power] -= &factor * x);
+                quotient.push((shift, factor));
+            }
         }
-        (self.reduced(&quotient.into_iter().collect()), rest)
+        (quotient.into_iter().collect(), self.reduced(&Form::from_dense(rest)))
     }
 
     /// The product, modulo `modulus`.
@@ -103,6 +108,7 @@ impl Polynomials {
                 break;
             }
             let split = |factor: Form| {
+                let splitter = self.sharpened(&splitter, &factor);
                 if degree(&self.gcd(&factor, &splitter)) == 0 {
                     return vec![factor];
                 }
@@ -134,7 +140,16 @@ impl Polynomials {
         factors.iter().all(is_primary).then_some(factors.len())
     }
 
-    /// The most factors that `modulus` can have, and polynomials that may share only some of them.
+    /// Over GF(p), the polynomial that vanishes modulo those factors of `modulus` at which
+    /// `splitter` is a square: about half of them.
+    fn sharpened(self, splitter: &Form, modulus: &Form) -> Form {
+        let Ring::Gf(prime) = self.field else { return splitter.clone() };
+        let character = self.power_mod(&self.divide(splitter, modulus).1, prime.get() / 2, modulus);
+        self.add(&character, -1, &Form::unit(0))
+    }
+
+    /// The most factors that `modulus` can have, and polynomials that may share only some of them
+    /// once they are sharpened.
     fn splitters(self, modulus: Form) -> (usize, Box<dyn Iterator<Item = Form>>) {
         let (one, len) = (Form::unit(0), degree(&modulus));
         let Ring::Gf(prime) = self.field else {
@@ -147,11 +162,8 @@ impl Polynomials {
         };
         let fixed = self.fixed_by_frobenius(&modulus, prime.get());
         let (count, constants) = (fixed.len(), 0..prime.get().min(TRIAL_CONSTANTS as u64));
-        let splitters = iproduct!(constants, fixed).map(move |(constant, fixed)| {
-            let character =
-                self.power_mod(&self.add(&fixed, constant, &one), prime.get() / 2, &modulus);
-            self.add(&character, -1, &one)
-        });
+        let splitters = iproduct!(constants, fixed)
+            .map(move |(constant, fixed)| self.add(&fixed, constant, &one));
         (count, Box::new(splitters))
     }
 

@@ -10,8 +10,10 @@ const SMALL_PRIME: u64 = 256;
 /// For a large prime, a scheme that holds over Q keeps its fractions.
 pub fn prove(problem: &Problem, ring: Ring, scheme: &Scheme) -> Option<Proven> {
     let proven = prove_in(problem, ring.exact(), scheme)?;
+    let has_more_than_residues =
+        || scheme.coefficients().any(|x| ring.element(x).as_ref() != Some(x));
     match proven.holds() {
-        modulo @ Holds::Modulo(prime) if prime.get() > SMALL_PRIME => {
+        modulo @ Holds::Modulo(prime) if prime.get() > SMALL_PRIME && has_more_than_residues() => {
             let rational = prove_in(problem, Ring::Q, scheme);
             rational.filter(|rational| rational.holds().covers(modulo)).or(Some(proven))
         }

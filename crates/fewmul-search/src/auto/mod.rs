@@ -6,14 +6,14 @@ mod weights;
 
 use std::iter::successors;
 
-use fewmul_core::{Problem, Ring, Scheme, Solution, limits};
+use fewmul_core::{Problem, Ring, Scheme, Solution, limits, records};
 use fewmul_driver::settings::Overrides;
 use fewmul_driver::{Executor, Report, Search, Seed, Snapshot, SnapshotError};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use self::arm::{Arm, Basis, Orders};
-use crate::construct::{self, Library};
+use crate::construct::{self, Built, Library};
 use crate::{BoxedSearch, Find, Method, Task, TaskError, textbook};
 
 pub fn start(task: &Task) -> Result<BoxedSearch, TaskError> {
@@ -68,18 +68,22 @@ struct State {
 impl Auto {
     fn choose_subjects(&mut self) {
         let Task { problem, ring, .. } = &self.task;
-        let goal = self.task.goal();
-        let part = |problem: Problem| {
-            let goal = Task { problem: problem.clone(), rank: None, ..self.task.clone() }.goal();
-            (problem, goal)
-        };
-        let chain = successors(Some(problem.clone()), |wider| construct::narrower(wider, *ring))
-            .collect_vec();
-        let mut parts = construct::parts(problem, *ring, goal);
+        let chain = successors(Some(problem.clone()), construct::narrower).collect_vec();
+        let mut parts = construct::parts(problem, *ring, self.task.goal());
         parts.retain(|part| !chain.contains(part));
         self.chain = chain.len();
-        let others = chain.into_iter().skip(1).chain(parts).map(part);
-        self.subjects = [(problem.clone(), goal)].into_iter().chain(others).collect();
+        let subject = |(number, problem): (usize, Problem)| {
+            let (rank, ring) = (self.task.rank.filter(|_| number == 0), self.ring_of(number));
+            let goal = Task { problem: problem.clone(), rank, ring, ..self.task.clone() }.goal();
+            (problem, goal)
+        };
+        self.subjects = chain.into_iter().chain(parts).enumerate().map(subject).collect();
+    }
+
+    /// The narrower problems are solved over Z, where flips and least squares can pass schemes to
+    /// each other.
+    fn ring_of(&self, subject: usize) -> Ring {
+        if (1..self.chain).contains(&subject) { Ring::Z } else { self.task.ring }
     }
 
     fn open(&mut self, report: &mut Report<Find>) {
@@ -88,12 +92,13 @@ impl Auto {
             self.subjects.iter().map(|(problem, _)| problem.schoolbook_rank()).collect();
         self.state.ranks[0] = usize::MAX;
         for (subject, (problem, _)) in self.subjects.clone().iter().enumerate() {
+            let ring = self.ring_of(subject);
             let share = if subject < self.chain {
-                weights::direct(problem, self.task.ring)
+                weights::direct(problem, ring)
             } else {
                 weights::parts(&self.task.problem) / (self.subjects.len() - self.chain) as f64
             };
-            let genetic = weights::genetic(problem, self.task.ring);
+            let genetic = weights::genetic(problem, ring);
             let outsiders = [Method::Numeric, Method::Network]
                 .map(|method| (method, genetic * weights::OUTSIDERS));
             let methods = [(Method::Flip, 1.0), (Method::Genetic, genetic)].into_iter();
@@ -102,6 +107,9 @@ impl Auto {
             }
         }
         self.construct(report);
+        if let Some(built) = construct::fallback(&self.task.problem) {
+            self.offer(&built, report);
+        }
     }
 
     /// Lets a method continue from a scheme, in place of its last one of this basis.
@@ -139,7 +147,7 @@ impl Auto {
         let supplies = self.is_supplier(subject) && self.is_done(subject);
         let finder = self.state.arms.iter_mut().filter(|arm| arm.seed == seed);
         if supplies {
-            let effort = weights::rest(&self.subjects[subject].0, self.task.ring);
+            let effort = weights::rest(&self.subjects[subject].0);
             finder.for_each(|arm| arm.rest(effort));
             self.extend(subject, method);
         } else {
@@ -181,16 +189,11 @@ impl Auto {
         let built = construct::best(problem, *ring, &self.state.library);
         let rank = built.scheme.rank();
         report.work.effort += 1000 * built.scheme.coefficients().count() as u64;
-        if rank >= self.state.ranks[0] {
+        if rank >= self.state.ranks[0] || !self.offer(&built, report) {
             return;
         }
-        let Some(proven) = textbook::prove(problem, *ring, &built.scheme) else { return };
         let is_new_ground = rank < problem.schoolbook_rank();
         self.state.ranks[0] = rank;
-        // In floating point an approximation of the rank asked for is worth more than this.
-        if *ring != Ring::R || self.task.rank.is_none_or(|wanted| rank <= wanted) {
-            report.finds.push(Find::new(Solution::Exact(proven), built.origin));
-        }
         if is_new_ground {
             let weight = weights::parts(problem).min(1.0);
             let start = (Basis::Construction, built.scheme);
@@ -199,9 +202,22 @@ impl Auto {
         }
     }
 
+    /// Reports a construction, and says whether it is exact.
+    fn offer(&self, built: &Built, report: &mut Report<Find>) -> bool {
+        let Task { problem, ring, rank, .. } = &self.task;
+        let Some(proven) = textbook::prove(problem, *ring, &built.scheme) else { return false };
+        // In floating point an approximation of the rank asked for is worth more than this.
+        if *ring != Ring::R || rank.is_none_or(|wanted| proven.rank() <= wanted) {
+            report.finds.push(Find::new(Solution::Exact(proven), &built.origin));
+        }
+        true
+    }
+
     /// The task that an arm's orders stand for.
     fn task(&self, orders: &Orders) -> Task {
-        let (problem, ring) = (self.subjects[orders.subject].0.clone(), self.task.ring);
+        let problem = self.subjects[orders.subject].0.clone();
+        let is_extension = matches!(orders.start, Some((Basis::Extension, _)));
+        let ring = if is_extension { Ring::Z } else { self.ring_of(orders.subject) };
         let starts = match &orders.start {
             Some((_, scheme)) => textbook::prove(&problem, ring, scheme).into_iter().collect(),
             None if orders.subject == 0 => self.task.starts.clone(),
@@ -210,30 +226,40 @@ impl Auto {
         let is_on_device = orders.subject == 0 && self.on_device.contains(&orders.method);
         let device = self.task.device.clone().filter(|_| is_on_device);
         // The flip method's own extensions would only repeat the work of the narrower subjects.
-        let is_plain = matches!(
-            orders,
-            Orders { method: Method::Flip, start: Some((Basis::Extension, _)), .. }
-        );
+        let is_plain = is_extension && orders.method == Method::Flip;
         let overrides = Overrides::parse(is_plain.then_some("plain=true")).unwrap_or_default();
-        Task { problem, rank: orders.rank, starts, device, overrides, ..self.task.clone() }
+        Task { problem, ring, rank: orders.rank, starts, device, overrides, ..self.task.clone() }
     }
 
     /// The rank for an arm to search at. Flips go down by themselves; the others aim at the goal
-    /// if it is known to be reachable or was asked for, and else one below the best so far.
+    /// if it is known to be reachable or was asked for, and else one below the best so far. On the
+    /// way to a matrix's best known rank they take that of integer schemes, which is far easier.
     fn aim(&self, Orders { subject, method, .. }: &Orders) -> usize {
         let (problem, goal) = &self.subjects[*subject];
-        let is_set = self.task.rank.is_some()
-            || fewmul_core::records::best_known(problem, self.task.ring).is_some();
-        if is_set || *method == Method::Flip {
+        let reached = self.state.ranks[*subject];
+        let known = |ring| records::best_known(problem, ring).map(|record| record.rank);
+        if self.task.rank.is_some() || *method == Method::Flip {
             *goal
+        } else if known(self.task.ring).is_some() {
+            let integer = problem.matrix_shape().and_then(|_| known(Ring::Z));
+            integer.filter(|&rank| rank < reached).unwrap_or(*goal)
         } else {
-            self.state.ranks[*subject].saturating_sub(1)
+            reached.saturating_sub(1)
         }
     }
 
     /// Takes in an arm's finds, and says whether they lowered its subject's rank or renewed its scheme.
     fn collect(&mut self, subject: usize, report: &mut Report<Find>) -> bool {
-        let ring = self.task.ring;
+        let ring = self.ring_of(subject);
+        // An extension is over Z, whatever ring was asked for.
+        for find in report.finds.iter_mut().filter(|_| ring != Ring::Z) {
+            if let Solution::Exact(proven) = &mut find.solution
+                && proven.ring() == Ring::Z
+                && let Some(own) = textbook::prove(proven.problem(), ring, proven.scheme())
+            {
+                *proven = own;
+            }
+        }
         let counts = |find: &&Find| {
             find.solution.answers(ring)
                 && (subject == 0 || matches!(find.solution, Solution::Exact(_)))

@@ -18,13 +18,18 @@ pub const GENETIC_EXTENSION: f64 = 1.5;
 /// The effort for which a search for a narrower problem rests after each scheme, for each unit of
 /// its weight. Some schemes extend at once and others never, so it goes on to find more. They are
 /// dearer, and get longer, if the problem is itself extended from a narrower one.
-pub fn rest(problem: &Problem, ring: Ring) -> f64 {
-    if construct::narrower(problem, ring).is_some() { 1.5e9 } else { 4e8 }
+pub fn rest(problem: &Problem) -> f64 {
+    if construct::narrower(problem).is_some() { 1.5e9 } else { 4e8 }
 }
 
-/// The searches for a problem from nothing. Extending a narrower one does better.
+/// The searches for a problem from nothing. Extending a narrower one does better, but
+/// over GF(2) the flip method's own extensions are about as good.
 pub fn direct(problem: &Problem, ring: Ring) -> f64 {
-    if construct::narrower(problem, ring).is_some() { 0.3 } else { 1.0 }
+    match (construct::narrower(problem), ring) {
+        (Some(_), Ring::GF2) => 3.0,
+        (Some(_), _) => 0.3,
+        (None, _) => 1.0,
+    }
 }
 
 /// All the parts of a construction together, and improving the construction.
@@ -41,6 +46,8 @@ pub fn genetic(problem: &Problem, ring: Ring) -> f64 {
     let is_walkable = matches!(ring, Ring::GF2 | Ring::GF3);
     match (problem.matrix_shape(), problem.schoolbook_rank()) {
         _ if ring == Ring::R => 8.0,
+        // Walks seldom get below Hopcroft and Kerr's rank, and are slow to reach it.
+        (Some(shape), 33..=125) if shape.iter().min() == Some(&2) => 8.0,
         (Some(_), ..=GENETIC_PRODUCTS) if is_walkable => 0.3,
         (Some(_), ..=100) if needs_fractions(problem, ring) => 4.0,
         (Some(_), ..=GENETIC_PRODUCTS) => 1.0,
@@ -64,8 +71,7 @@ pub fn descent_from_best(problem: &Problem, ring: Ring) -> Option<f64> {
 
 /// Whether the ring has fractions, and the best known rank has only been reached with them.
 fn needs_fractions(problem: &Problem, ring: Ring) -> bool {
-    let rank = |ring| records::best_known(problem, ring).map(|record| record.rank);
-    ring == Ring::Q && rank(Ring::Q) < rank(Ring::Z)
+    ring != Ring::GF2 && records::is_lower_than_over_z(problem, ring)
 }
 
 /// Whether a user's map has a coefficient for most choices of three entries.

@@ -1,4 +1,4 @@
-//! Matrix products as sums and Kronecker products of checkerboards and of searches' schemes.
+//! Matrix products as sums and Kronecker products of formulas' and of searches' schemes.
 
 use std::collections::HashMap;
 
@@ -6,7 +6,7 @@ use fewmul_core::problem::Kind;
 use fewmul_core::{Form, Ring, Scheme, records};
 use itertools::{Itertools, iproduct};
 
-use super::{Built, Library, checkerboard, known};
+use super::{Built, Library, checkerboard, hopcroft_kerr, known};
 
 type Shape = [usize; 3];
 
@@ -14,17 +14,21 @@ type Shape = [usize; 3];
 const AXES: [[usize; 2]; 3] = [[0, 1], [1, 2], [0, 2]];
 /// Parts are searched for in tiers of this many schoolbook products, since small ones come at once.
 const TIERS: [usize; 4] = [8, 40, 80, 125];
-/// Up to this volume a direct search beats any checkerboard, and parts that do not give the goal.
+/// Up to this volume a direct search beats the formulas, and parts that do not give the goal.
 const DIRECT_VOLUME: usize = 64;
 /// Up to this volume a direct search takes under a second.
 const QUICK_VOLUME: usize = 50;
+/// With a side of 2 the formulas are hard to beat, and only up to this volume is a search as quick.
+const THIN_VOLUME: usize = 24;
 /// The longest side of the smaller piece when a shape is cut in two.
 const LONGEST_CUT: usize = 32;
+const CHECKERBOARD: &str = "the checkerboard formula";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Step {
     Schoolbook,
     Checkerboard,
+    HopcroftKerr,
     /// A search's scheme for this very shape.
     Leaf,
     Sum {
@@ -39,7 +43,7 @@ enum Step {
 /// The best way to make each shape, with its sides in order, from leaves of the given ranks.
 struct Plan<'a> {
     leaf_rank: &'a dyn Fn(Shape) -> Option<usize>,
-    has_checkerboards: bool,
+    has_formulas: bool,
     steps: HashMap<Shape, (usize, Step)>,
 }
 
@@ -57,7 +61,7 @@ impl Step {
         let with =
             |axis: usize, side| std::array::from_fn(|at| if at == axis { side } else { shape[at] });
         match self {
-            Self::Schoolbook | Self::Checkerboard | Self::Leaf => None,
+            Self::Schoolbook | Self::Checkerboard | Self::HopcroftKerr | Self::Leaf => None,
             Self::Sum { axis, first } => Some([with(axis, first), with(axis, shape[axis] - first)]),
             Self::Kronecker { outer } => {
                 Some([outer, std::array::from_fn(|at| shape[at] / outer[at])])
@@ -68,7 +72,8 @@ impl Step {
 
 impl<'a> Plan<'a> {
     fn new(whole: Shape, leaf_rank: &'a dyn Fn(Shape) -> Option<usize>) -> Self {
-        Self { leaf_rank, has_checkerboards: volume(whole) > DIRECT_VOLUME, steps: HashMap::new() }
+        let searched = if sorted(whole)[0] == 2 { THIN_VOLUME } else { DIRECT_VOLUME };
+        Self { leaf_rank, has_formulas: volume(whole) > searched, steps: HashMap::new() }
     }
 
     fn step(&mut self, shape: Shape) -> (usize, Step) {
@@ -79,9 +84,6 @@ impl<'a> Plan<'a> {
         }
         if let Some(&planned) = self.steps.get(&shape) {
             return planned;
-        }
-        if self.has_checkerboards {
-            best = (checkerboard::rank(shape), Step::Checkerboard);
         }
         let [ns, ms, ps] = shape.map(|side| (1..=side).filter(move |&d| side.is_multiple_of(d)));
         let outers = iproduct!(ns, ms, ps)
@@ -98,8 +100,17 @@ impl<'a> Plan<'a> {
                 best = (rank, step);
             }
         }
-        if let Some(rank) = (self.leaf_rank)(shape).filter(|&rank| rank < best.0) {
-            best = (rank, Step::Leaf);
+        // These come last, since at an equal rank smaller pieces are sparser.
+        let [n, m, p] = shape;
+        let wholes = [
+            (self.has_formulas.then(|| checkerboard::rank(shape)), Step::Checkerboard),
+            ((self.has_formulas && n == 2).then(|| hopcroft_kerr::rank(m, p)), Step::HopcroftKerr),
+            ((self.leaf_rank)(shape), Step::Leaf),
+        ];
+        for (rank, step) in wholes {
+            if let Some(rank) = rank.filter(|&rank| rank < best.0) {
+                best = (rank, step);
+            }
         }
         self.steps.insert(shape, best);
         best
@@ -127,6 +138,10 @@ impl<'a> Plan<'a> {
                 kronecker(pieces.map(|piece| (self.scheme(piece, library), piece)))
             }
             (Step::Checkerboard, None) => checkerboard::scheme(ordered),
+            (Step::HopcroftKerr, None) => {
+                let [_, p, n] = ordered;
+                return turned(&hopcroft_kerr::scheme(p, n), [p, 2, n], shape);
+            }
             (Step::Leaf, None) => library[&name(ordered)].clone(),
             (_, None) => Scheme::schoolbook(&known(Kind::Matmul(ordered))),
         };
@@ -141,7 +156,11 @@ fn name(shape: Shape) -> String {
 pub fn build(shape: Shape, library: &Library) -> Built {
     let leaf_rank = |leaf: Shape| library.get(&name(leaf)).map(Scheme::rank);
     let mut plan = Plan::new(shape, &leaf_rank);
-    let sources = [(Step::Checkerboard, "the checkerboard formula"), (Step::Leaf, "search")];
+    let sources = [
+        (Step::Checkerboard, CHECKERBOARD),
+        (Step::HopcroftKerr, "Hopcroft and Kerr's formula"),
+        (Step::Leaf, "search"),
+    ];
     let mut origins = sources.into_iter().filter_map(|(last, source)| {
         let ends = plan.ends(shape, last);
         let describe = |&end: &Shape| format!("{}:{}", end.iter().format("x"), plan.step(end).0);
@@ -159,26 +178,37 @@ pub fn build(shape: Shape, library: &Library) -> Built {
     Built::new(plan.scheme(shape, library), origin)
 }
 
+/// The checkerboard, where searches beat it, but not quickly and not by starting from it.
+pub fn fallback(shape: Shape) -> Option<Built> {
+    let is_slow = (QUICK_VOLUME + 1..=DIRECT_VOLUME).contains(&volume(shape));
+    (is_slow && sorted(shape)[0] > 2).then(|| Built::new(checkerboard::scheme(shape), CHECKERBOARD))
+}
+
 /// The shape that is one shorter along the longest side, if a search gains by starting from it.
-/// Square matrices have their symmetries instead.
+/// Square matrices have their symmetries instead, and with a side of 2 an extension seldom gets
+/// below Hopcroft and Kerr's rank.
 pub fn narrower(shape: Shape) -> Option<Shape> {
     let [n, m, p] = sorted(shape);
     let narrower = sorted([n, m, p - 1]);
     let gains = volume(shape) > QUICK_VOLUME && volume(narrower) <= DIRECT_VOLUME;
-    (1 < n && n < p && gains).then_some(narrower)
+    (2 < n && n < p && gains).then_some(narrower)
 }
 
 /// The library's scheme for the narrower shape, padded with schoolbook products.
 pub fn extended(shape: Shape, library: &Library) -> Option<Scheme> {
     library.get(&name(narrower(shape)?))?;
     let leaf_rank = |leaf: Shape| library.get(&name(leaf)).map(Scheme::rank);
-    let mut plan = Plan::new(shape, &leaf_rank);
+    // A formula of the same rank would give the same start every time.
+    let mut plan = Plan { has_formulas: false, ..Plan::new(shape, &leaf_rank) };
     plan.steps.insert(sorted(shape), (0, Step::Sum { axis: 2, first: 1 }));
     Some(plan.scheme(shape, library))
 }
 
 /// The leaves that the best plan would use if each had its best known rank.
 pub fn parts(shape: Shape, ring: Ring, goal: usize) -> Vec<Shape> {
+    // Where the goal is out of the parts' reach, they still give the integer rank at once.
+    let integer = records::best_known(&known(Kind::Matmul(shape)), Ring::Z);
+    let goal = goal.max(integer.map_or(0, |record| record.rank));
     let mut parts = Vec::new();
     for tier in TIERS {
         let leaf_rank = |leaf: Shape| {

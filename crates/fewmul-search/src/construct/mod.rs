@@ -1,9 +1,11 @@
 //! Schemes built from smaller schemes. None is stored here: the smallest come from evaluation at
-//! points, from the checkerboard formula, or from searches whose results are in the [`Library`].
+//! points, from formulas for matrices, or from searches whose results are in the [`Library`].
 
 mod checkerboard;
+mod hopcroft_kerr;
 mod matrices;
 mod moduli;
+mod octonions;
 mod places;
 mod polynomials;
 mod tower;
@@ -14,8 +16,8 @@ use std::rc::Rc;
 use fewmul_core::problem::{Kind, Modulus};
 use fewmul_core::{Form, Problem, Ring, Scheme, linear, records};
 
-/// The most entries for which the outputs' weights are found by elimination.
-const ELIMINATION_ENTRIES: usize = 24;
+/// The most terms for interpolation with fractions, which grow quickly, and for towers of fields.
+const SHORT: usize = 24;
 /// The most entries of a product of polynomials that is worth a search of its own.
 const SEARCHED_ENTRIES: usize = 8;
 
@@ -33,7 +35,8 @@ pub struct Built {
 pub fn best(problem: &Problem, ring: Ring, library: &Library) -> Built {
     let build = |ring, library| Rc::unwrap_or_clone(Builder::new(ring, library).best(problem));
     let direct = build(ring, library);
-    if !matches!(ring, Ring::Gf(_)) || problem.matrix_shape().is_some() {
+    let is_short = problem.dims().into_iter().min() <= Some(SHORT);
+    if !matches!(ring, Ring::Gf(_)) || problem.matrix_shape().is_some() || !is_short {
         return direct;
     }
     // Made over Q and then reduced, the same rank comes with far smaller factors.
@@ -42,6 +45,11 @@ pub fn best(problem: &Problem, ring: Ring, library: &Library) -> Built {
         Some(scheme) if scheme.rank() <= direct.scheme.rank() => rational,
         _ => direct,
     }
+}
+
+/// A formula's scheme that [`best`] leaves out, for a run that ends before a search beats it.
+pub fn fallback(problem: &Problem) -> Option<Built> {
+    matrices::fallback(problem.matrix_shape()?)
 }
 
 /// The smaller problems whose schemes would help to bring `problem` down to the rank `goal`.
@@ -58,11 +66,12 @@ pub fn parts(problem: &Problem, ring: Ring, goal: usize) -> Vec<Problem> {
     builder.improvable.into_iter().filter(|part| part != problem).collect()
 }
 
-/// The problem that is a little smaller, and from whose schemes a search should start. It takes
-/// a ring in which both flips and least squares give exact schemes.
-pub fn narrower(problem: &Problem, ring: Ring) -> Option<Problem> {
-    matches!(ring, Ring::Z | Ring::Q).then_some(())?;
-    Some(known(Kind::Matmul(matrices::narrower(problem.matrix_shape()?)?)))
+/// The problem that is a little smaller, and from whose schemes a search over Z should start.
+/// Where fractions give either a lower rank, descents end in families with no integer scheme.
+pub fn narrower(problem: &Problem) -> Option<Problem> {
+    let narrower = known(Kind::Matmul(matrices::narrower(problem.matrix_shape()?)?));
+    let gains = |problem| records::is_lower_than_over_z(problem, Ring::Q);
+    (!gains(problem) && !gains(&narrower)).then_some(narrower)
 }
 
 /// A scheme for `problem` made from the library's for the [`narrower`] one.
@@ -98,26 +107,38 @@ impl<'a> Builder<'a> {
         let best =
             Rc::new(best.unwrap_or_else(|| Built::new(Scheme::schoolbook(problem), "schoolbook")));
 
-        if matches!(problem.kind(), Kind::Poly(_) | Kind::Mod(_))
-            && problem.dims()[0] <= SEARCHED_ENTRIES
-            && records::best_known(problem, self.ring).is_some_and(|r| r.rank < best.scheme.rank())
-        {
+        if self.needs_search(problem, best.scheme.rank()) {
             self.improvable.push(problem.clone());
         }
         self.built.insert(name, best.clone());
         best
     }
 
+    /// Whether a part that has been built with `rank` products deserves a search of its own.
+    fn needs_search(&self, part: &Problem, rank: usize) -> bool {
+        let record = |part: &Problem| records::best_known(part, self.ring).map(|known| known.rank);
+        let beats = |rank: usize| record(part).is_some_and(|known| known < rank);
+        match part.kind() {
+            _ if part.dims()[0] > SEARCHED_ENTRIES => false,
+            Kind::Poly(_) => beats(rank),
+            // A long product has many moduli of each degree, and one whole product serves them all.
+            Kind::Mod(modulus) => {
+                let whole = record(&known(Kind::Poly([modulus.degree(); 2])));
+                beats(whole.map_or(rank, |whole| whole.min(rank)))
+            }
+            Kind::Quaternion => true,
+            _ => false,
+        }
+    }
+
     fn constructions(&mut self, problem: &Problem) -> Vec<Built> {
         match problem.kind() {
             &Kind::Matmul(shape) => vec![matrices::build(shape, self.library)],
             &Kind::Poly(lengths) if lengths.contains(&1) => Vec::new(),
-            &Kind::Poly(lengths) => {
-                [polynomials::in_blocks(self, lengths), places::interpolated(self, problem)]
-                    .into_iter()
-                    .flatten()
-                    .collect()
-            }
+            &Kind::Poly(lengths) => match places::interpolated(self, problem) {
+                Some(lowest) if lowest.scheme.rank() == problem.dims()[2] => vec![lowest],
+                other => polynomials::in_blocks(self, lengths).into_iter().chain(other).collect(),
+            },
             Kind::NamedMod(modulus) => vec![Built::clone(&self.polynomial([modulus.degree(); 2]))],
             &Kind::Int(lengths) => vec![Built::clone(&self.polynomial(lengths))],
             &Kind::Fir { outputs, taps } => {
@@ -133,8 +154,16 @@ impl<'a> Builder<'a> {
                 vec![Built::clone(&self.modular(Form::from_dense([1, 0, 1].map(Into::into))))]
             }
             Kind::Mod(modulus) => moduli::constructions(self, problem, modulus),
+            Kind::Octonion => octonions::doubled(self, problem).into_iter().collect(),
             _ => Vec::new(),
         }
+    }
+
+    /// Whether polynomials of these lengths are taken apart by places. That gives a dense scheme,
+    /// so a much longer operand is first cut into blocks.
+    fn interpolates(&self, [first, second]: [usize; 2]) -> bool {
+        let (shorter, longer) = (first.min(second), first.max(second));
+        longer <= SHORT || matches!(self.ring, Ring::Gf(_)) && longer <= 2 * shorter
     }
 
     /// The best product of polynomials with these numbers of terms.
@@ -218,7 +247,10 @@ mod tests {
         );
         assert_eq!(proven_rank("mod:x^8-1", "gf3"), 11);
         assert_eq!(proven_rank("poly:32", "z"), 243);
-        let shapes = ["4x5x5", "5x5x5", "6x4x5", "6x6x6"];
-        assert_eq!(shapes.map(|shape| proven_rank(shape, "z")), [76, 93, 90, 153]);
+        assert_eq!(proven_rank("poly:40x30", "gf257"), 69);
+        assert_eq!(["gf193", "gf97"].map(|ring| proven_rank("mod:x^32+1", ring)), [32, 48]);
+        assert_eq!(proven_rank("mod:(x^29-2)*(x^8-1)", "gf233"), 2 * 37 - 9);
+        let shapes = ["4x5x5", "5x5x5", "6x4x5", "6x6x6", "12x8x2"];
+        assert_eq!(shapes.map(|shape| proven_rank(shape, "z")), [76, 93, 90, 153, 150]);
     }
 }

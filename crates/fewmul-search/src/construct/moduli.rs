@@ -6,18 +6,22 @@ use fewmul_core::{Form, Problem, Scheme};
 use itertools::Itertools;
 
 use super::places::{self, Place};
-use super::{Builder, Built, ELIMINATION_ENTRIES, tower};
+use super::{Builder, Built, SHORT, tower};
 
 pub fn constructions(builder: &mut Builder, problem: &Problem, modulus: &Modulus) -> Vec<Built> {
-    let mut built = vec![reduced(builder, modulus)];
-    if (2..=ELIMINATION_ENTRIES).contains(&modulus.degree()) {
-        // These win a tie: copies of one scheme share factors, and so flips often shorten them.
-        built.splice(
-            ..0,
-            [false, true].into_iter().flat_map(|trims| by_power(builder, modulus, trims)),
-        );
-        let polynomial = Polynomials::over(builder.ring).reduced(modulus.polynomial());
-        built.extend(by_factors(builder, problem, &polynomial));
+    let len = modulus.degree();
+    let polynomial = Polynomials::over(builder.ring).reduced(modulus.polynomial());
+    let factored = by_factors(builder, &polynomial);
+    // In a field with enough points nothing else comes as low, and the rest is dear to build.
+    if len > SHORT && factored.as_ref().is_some_and(|built| built.scheme.rank() < 2 * len - 1) {
+        return factored.into_iter().collect();
+    }
+    // These win a tie: copies of one scheme share factors, and so flips often shorten them.
+    let mut built =
+        [false, true].into_iter().flat_map(|trims| by_power(builder, modulus, trims)).collect_vec();
+    built.push(reduced(builder, modulus));
+    built.extend(factored);
+    if (2..=SHORT).contains(&len) {
         built.extend(tower::constructions(builder, problem, &polynomial));
     }
     built
@@ -64,18 +68,22 @@ fn by_power(builder: &mut Builder, modulus: &Modulus, trims: bool) -> Option<Bui
 }
 
 /// One product modulo each coprime factor.
-fn by_factors(builder: &mut Builder, problem: &Problem, modulus: &Form) -> Option<Built> {
+fn by_factors(builder: &mut Builder, modulus: &Form) -> Option<Built> {
     let (field, len) = (Polynomials::over(builder.ring), degree(modulus));
+    if len < 2 || !builder.interpolates([len; 2]) {
+        return None;
+    }
     let factors = field.coprime_factors(modulus);
+    let points = places::points(builder.ring, SHORT);
     // A power of x - c is a power of x after a shift.
     let as_place = |factor: &Form| {
-        let is_root = |place: &Place| match place {
+        let is_root = |place: &&Place| match place {
             Place::Finite(linear) => {
                 field.power_mod(linear, degree(factor) as u64, factor).is_empty()
             }
             Place::Infinity => false,
         };
-        let point = places::points(builder.ring, ELIMINATION_ENTRIES).into_iter().find(is_root);
+        let point = points.iter().find(is_root).cloned();
         point.map_or((Place::Finite(factor.clone()), 1), |point| (point, degree(factor)))
     };
     let places = factors.iter().map(as_place).collect_vec();
@@ -84,14 +92,8 @@ fn by_factors(builder: &mut Builder, problem: &Problem, modulus: &Form) -> Optio
     if !is_progress || !factors.iter().all(in_ring) {
         return None;
     }
-    let products = places
-        .iter()
-        .flat_map(|(place, power)| place.products(builder, *power, [len; 2]))
-        .collect();
-    let degrees = factors.iter().map(degree).sorted().join(", ");
-    builder.solved(
-        problem,
-        products,
-        format!("Chinese remainders for factors of degrees {degrees}"),
-    )
+    let degrees = factors.iter().map(degree).sorted().dedup_with_count();
+    let degrees = degrees.map(|(count, degree)| format!("{count} of degree {degree}")).join(", ");
+    let origin = format!("Chinese remainders for the modulus's factors ({degrees})");
+    Some(Built::new(places::recombined(builder, &places, [len; 3]), origin))
 }

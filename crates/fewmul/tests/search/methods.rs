@@ -113,18 +113,27 @@ fn below_the_exact_rank_the_error_falls_as_coefficients_grow() {
 
 #[test]
 fn auto_constructs_from_the_parts_that_it_finds() {
-    let result = find("4x6x6 --seed 1");
+    let result = find("4x4x4 --ring q --seed 1 --steps 100000");
     assert!(
-        result["rank"] == 105
-            && result["origin"].as_str().unwrap().ends_with("2x3x3:15 from search"),
+        result["rank"] == 49 && result["origin"].as_str().unwrap().ends_with("2x2x2:7 from search"),
         "{result}"
     );
     for shape in ["2x3x11", "11x3x2", "3x2x11"] {
         assert_proves(&format!("{shape} --seed 1"), 55);
     }
+    assert_proves("4x6x6 --seed 1", 105);
+    assert_proves("octonion --rank 32 --seed 1", 32);
+    assert_proves("3x3x7 --ring gf3 --steps 1", 51);
     assert_proves("7x7x7 --seed 1", 235);
     assert_proves("mod:x^11-1 --ring gf3 --seed 1", 23);
     assert_proves("mod:x^11 --ring gf3 --seed 1", 33);
     assert_proves("poly:8 --ring gf2 --seed 1", 26);
     assert_proves("mod:x^3-2 --ring q --seed 1", 5);
+}
+
+#[test]
+fn an_extension_over_z_answers_in_the_ring_that_was_asked_for() {
+    let result = find("3x4x5 --ring gf3 --seed 1");
+    assert_eq!((&result["rank"], &result["ring"]), (&47.into(), &"gf3".into()));
+    assert!(result["origin"].as_str().unwrap().contains("from an extension"), "{result}");
 }
