@@ -35,10 +35,9 @@ pub struct Names {
 
 impl Names {
     pub fn new(problem: &Problem) -> Self {
-        let (mut entries, mut constant) = (problem.names(), None);
+        let (mut entries, constant) = (problem.names(), constant_of(problem));
         if let Kind::NamedMod(modulus) = problem.kind() {
             entries[2] = (0..modulus.degree()).map(|power| format!("c{power}")).collect();
-            constant = Some(plain(modulus.name()));
         }
         let mut names = Self { entries: Default::default(), constant, taken: HashSet::new() };
         // Names that need no change get first pick.
@@ -53,7 +52,7 @@ impl Names {
 
     /// These very names, for formulas in which `s_1` and `s1` are one variable.
     pub fn verbatim(problem: &Problem, entries: &[Vec<String>; 3]) -> Self {
-        let constant = Self::new(problem).constant;
+        let constant = constant_of(problem);
         let names = entries.iter().flatten().chain(&constant);
         let taken = names.map(|name| plain(name).replace('_', "")).collect();
         Self { entries: entries.clone(), constant: None, taken }
@@ -70,6 +69,11 @@ impl Names {
         let mut all = self.entries.iter().flatten().chain(&self.constant);
         !all.any(|name| name.contains(|c: char| c.is_ascii_uppercase()))
     }
+}
+
+fn constant_of(problem: &Problem) -> Option<String> {
+    let Kind::NamedMod(modulus) = problem.kind() else { return None };
+    Some(plain(modulus.name()))
 }
 
 /// ASCII letters and digits, with single underscores between them.

@@ -161,9 +161,17 @@ mod tests {
 
     #[test]
     fn other_uses_of_names_are_refused() {
-        for modulus in
-            ["y^3-2", "k*x^2+1", "x^2-j-k", "x^2-k/2", "x^2-1/k", "x^2+k-k", "x^2-k^33", "x^2-c_0"]
-        {
+        for modulus in [
+            "y^3-2",
+            "k*x^2+1",
+            "x^2-j-k",
+            "x^2-k/2",
+            "x^2-1/k",
+            "x^2+k-k",
+            "x^2-k^33",
+            "x^2-k^99999",
+            "x^2-c_0",
+        ] {
             assert!(format!("mod:{modulus}").parse::<Problem>().is_err(), "{modulus}");
         }
     }

@@ -26,7 +26,10 @@ pub fn scheme(p: usize, n: usize) -> Scheme {
     // Neighbours differ in kind, and so do the two sums that are joined for two cycles.
     let kind = |at: usize| if at.is_multiple_of(2) && at < cycles { 2 } else { at % 2 };
     let own = (0..n).map(|at| Inner::new(&rows[at], [at, n], kind(at))).collect_vec();
-    let with_next = |at: usize| own[at % n].plus(&own[(at + 1) % n]);
+    let with_next = |at: usize| {
+        let (ours, next) = (&own[at % n], &own[(at + 1) % n]);
+        ours.plus(&next.opposed_to(ours))
+    };
     let link = |from: usize, distance: usize| match (&own[from % n], &own[(from + distance) % n]) {
         (first, second) if first.kind != second.kind => first.join(second),
         (_, second) => with_next(from).join(second),
@@ -87,7 +90,6 @@ impl Inner {
 
     /// The sum of two rows times the sum of their columns, of the kind that neither has.
     fn plus(&self, other: &Self) -> Self {
-        let other = other.opposed_to(self);
         let sum = |ours: &[Form; 3], theirs: &[Form; 3]| {
             [0, 1, 2].map(|at| ours[at].plus_scaled(&Rational::ONE, &theirs[at]))
         };

@@ -83,7 +83,7 @@ struct Builder<'a> {
     ring: Ring,
     library: &'a Library,
     built: HashMap<String, Rc<Built>>,
-    /// The small problems that were needed and for which a lower rank is known.
+    /// The small problems that were needed and deserve a search of their own.
     improvable: Vec<Problem>,
 }
 
